@@ -1,0 +1,138 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <exception>
+#include <functional>
+#include <optional>
+#include <thread>
+#include <type_traits>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+#include "covey/core/matrix.hpp"
+#include "covey/core/workers.hpp"
+
+namespace covey {
+
+/// COVEY_NUM_THREADS, else OMP_NUM_THREADS, else the CPUs that this process may use.
+inline int default_threads() {
+  for (const char* name : {"COVEY_NUM_THREADS", "OMP_NUM_THREADS"})
+    if (const char* value = std::getenv(name); value && std::atoi(value) > 0)
+      return std::atoi(value);
+#ifdef __linux__
+  if (cpu_set_t cpus; sched_getaffinity(0, sizeof cpus, &cpus) == 0) return CPU_COUNT(&cpus);
+#endif
+  return int(std::max(1u, std::thread::hardware_concurrency()));
+}
+
+/// The threads, progress reports and cancellation of a call. Use it on the thread that made it.
+class Context {
+ public:
+  /// Called with (done, total) on the calling thread, at most 25 times a second. Throw to cancel.
+  using Progress = std::function<void(Index, Index)>;
+
+  explicit Context(int threads = 0, Progress progress = {})
+      : threads_(threads), progress_(std::move(progress)) {}
+
+  int threads() const {
+    if (threads_ < 1) threads_ = default_threads();
+    return std::min(threads_, max_threads);
+  }
+
+  /// Records how far the call has come. It never goes back, and an enclosing Stage overrules it.
+  void report(Index done, Index total) const {
+    if (stages_ == 0 && on_owner() &&
+        double(done) * double(total_) >= double(done_) * double(total))
+      done_ = done, total_ = total;
+    poll();
+  }
+
+  /// While it lives, reports from the steps inside are mere chances to cancel.
+  class Stage {
+   public:
+    Stage(const Context& context, Index done, Index total) : context_(context) {
+      context.report(done, total);
+      ++context.stages_;
+    }
+    Stage(const Stage&) = delete;
+    ~Stage() { --context_.stages_; }
+
+   private:
+    const Context& context_;
+  };
+
+  /// A chance to cancel. Long loops call it often, from any thread.
+  void poll() const {
+    if (failed_) throw Abandoned{};
+    if (!progress_ || !on_owner()) return;
+    if (const auto now = Clock::now(); now >= next_report_) {
+      next_report_ = now + report_interval;
+      progress_(done_, total_);
+    }
+  }
+
+  Index total() const { return total_; }
+
+  /// Calls body(begin, end) or body(begin, end, worker) on ranges that cover [0, count).
+  /// `cost` is a guess at one item's nanoseconds. The ranges depend on it alone, never on the
+  /// number of threads. Calls do not nest.
+  template <class Body>
+  void parallel_for(Index count, double cost, Body&& body) const {
+    const Index step = std::max<Index>(1, Index(range_cost / cost));
+    const auto run = [&](Index begin, int worker) {
+      if constexpr (std::is_invocable_v<Body, Index, Index, int>)
+        body(begin, std::min(count, begin + step), worker);
+      else
+        body(begin, std::min(count, begin + step));
+      poll();
+    };
+    if (count > step) shareable_work_ += double(count) * cost;
+    if (count <= step || shareable_work_ < hiring_cost || threads() == 1) {
+      for (Index begin = 0; begin < count; begin += step) run(begin, 0);
+      return;
+    }
+    std::atomic<Index> next{0};
+    std::exception_ptr error;
+    if (!workers_) workers_.emplace();
+    workers_->hire(int(
+        std::min({double(threads() - 1), double(count / step), shareable_work_ / hiring_cost})));
+    workers_->run([&](int worker) {
+      try {
+        for (Index begin; (begin = next.fetch_add(step)) < count;) run(begin, worker);
+      } catch (...) {
+        if (!failed_.exchange(true)) error = std::current_exception();
+      }
+    });
+    if (failed_.exchange(false)) std::rethrow_exception(error);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Abandoned {};
+
+  static constexpr int max_threads = 256;
+  static constexpr std::chrono::milliseconds report_interval{40};
+  /// Nanoseconds in one range: shorter ones balance better and cost more to hand out.
+  static constexpr double range_cost = 10e3;
+  /// Nanoseconds of work that pay for starting one more thread.
+  static constexpr double hiring_cost = 300e3;
+
+  bool on_owner() const { return std::this_thread::get_id() == owner_; }
+
+  mutable int threads_;
+  Progress progress_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  mutable Index done_ = 0, total_ = 1;
+  mutable int stages_ = 0;
+  mutable Clock::time_point next_report_ = Clock::now() + report_interval;
+  mutable double shareable_work_ = 0;
+  mutable std::atomic<bool> failed_{false};
+  mutable std::optional<detail::Workers> workers_;
+};
+
+}  // namespace covey

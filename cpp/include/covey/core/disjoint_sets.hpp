@@ -1,0 +1,36 @@
+#pragma once
+
+#include <utility>
+
+#include "covey/core/matrix.hpp"
+
+namespace covey {
+
+class DisjointSets {
+ public:
+  explicit DisjointSets(Index n) : parent_(n, -1) {}
+
+  Row find(Row item) {
+    while (parent_[item] >= 0) {
+      const Row parent = parent_[item], grandparent = parent_[parent];
+      if (grandparent < 0) return parent;
+      item = parent_[item] = grandparent;
+    }
+    return item;
+  }
+
+  /// Joins two different roots and returns the root of the union.
+  Row join(Row a, Row b) {
+    if (size(a) < size(b)) std::swap(a, b);
+    parent_[a] += parent_[b];
+    return parent_[b] = a;
+  }
+
+  Row size(Row root) const { return -parent_[root]; }
+  void expect(Row item) const { prefetch(&parent_[item]); }
+
+ private:
+  Buffer<Row> parent_;  // a root holds minus the size of its set
+};
+
+}  // namespace covey

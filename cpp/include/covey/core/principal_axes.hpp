@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cmath>
+
+#include "covey/core/context.hpp"
+#include "covey/core/random.hpp"
+
+namespace covey {
+
+struct PrincipalAxes {
+  std::vector<double> mean;
+  Matrix<double> axes;  // unit rows, widest first; zero beyond the rank of the data
+  std::vector<double> variances;
+  double total_variance = 0;
+};
+
+/// The leading principal axes by subspace iteration, on a fixed sample if X is large. That is
+/// accurate enough for a start or a picture, and quick beside any fit.
+template <Real T>
+PrincipalAxes principal_axes(MatrixView<T> X, Weights weights, Index count,
+                             const Context& context = Context{}) {
+  constexpr Index sample_values = 1 << 16, least_sample = 512, iterations = 24;
+  const Index d = X.cols;
+  Random random(0);
+  std::vector<Row> rows;
+  const double keep =
+      double(std::max(least_sample, sample_values / d)) /
+      double(weights.empty() ? X.rows
+                             : std::ranges::count_if(weights, [](double w) { return w > 0; }));
+  for (Row i = 0; i < X.rows; ++i)
+    if (weight_of(weights, i) > 0 && random.uniform() < keep) rows.push_back(i);
+  Matrix<double> sample(take_rows(X, std::span<const Row>(rows)).view());
+
+  PrincipalAxes result{std::vector<double>(d), Matrix<double>(count, d),
+                       std::vector<double>(count)};
+  const auto dot = [d](const double* a, const double* b) {
+    return std::transform_reduce(a, a + d, b, 0.0);
+  };
+  const auto add = [d](double* sum, double factor, const double* a) {
+    for (Index j = 0; j < d; ++j) sum[j] += factor * a[j];
+  };
+  double total = 0, largest = 0;
+  for (const Row row : rows) total += weight_of(weights, row);
+  for (Index i = 0; i < sample.rows; ++i)
+    add(result.mean.data(), weight_of(weights, rows[i]) / total, sample.row(i));
+  for (Index i = 0; i < sample.rows; ++i) {
+    const double root = std::sqrt(weight_of(weights, rows[i]) / total);
+    for (Index j = 0; j < d; ++j)
+      largest = std::max(largest,
+                         std::abs(sample.row(i)[j] = (sample.row(i)[j] - result.mean[j]) * root));
+    result.total_variance += dot(sample.row(i), sample.row(i));
+  }
+  if (largest == 0) return result;
+  for (double& x : sample.values) x /= largest;
+
+  Random start(1);
+  for (double& x : result.axes.values) x = start.uniform() - 0.5;
+  for (Index iteration = 0; iteration < iterations; ++iteration) {
+    Matrix<double> next(count, d);
+    context.parallel_for(count, double(sample.rows * d) / 2, [&](Index begin, Index end) {
+      for (Index a = begin; a < end; ++a)
+        for (Index i = 0; i < sample.rows; ++i)
+          add(next.row(a), dot(sample.row(i), result.axes.row(a)), sample.row(i));
+    });
+    for (Index a = 0; a < count; ++a) {
+      for (Index b = 0; b < a; ++b) add(next.row(a), -dot(next.row(a), next.row(b)), next.row(b));
+      const double length = std::sqrt(dot(next.row(a), next.row(a)));
+      const bool real = length * largest * largest > 1e-12 * result.total_variance;
+      result.variances[a] = real ? length * largest * largest : 0;
+      for (Index j = 0; j < d; ++j) next.row(a)[j] = real ? next.row(a)[j] / length : 0;
+    }
+    result.axes = std::move(next);
+  }
+  return result;
+}
+
+}  // namespace covey

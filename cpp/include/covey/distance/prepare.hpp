@@ -1,0 +1,165 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include "covey/distance/metric.hpp"
+#include "covey/search/validate.hpp"
+
+/// Checks rows for a metric and puts them in the form that its formula expects.
+namespace covey::detail {
+
+/// Minkowski's special cases have formulas of their own.
+inline Metric simplified(Metric metric) {
+  if (metric.kind != MetricKind::minkowski) return metric;
+  require(metric.p > 0, "p must be positive, not ", metric.p);
+  if (metric.p == 1) metric.kind = MetricKind::cityblock;
+  if (metric.p == 2) metric.kind = MetricKind::euclidean;
+  if (std::isinf(metric.p)) metric.kind = MetricKind::chebyshev;
+  return metric;
+}
+
+template <class T>
+Matrix<T> unit_rows(MatrixView<T> X, bool centered, const char* name, const Context& context) {
+  auto units = Matrix<T>::uninitialized(X.rows, X.cols);
+  context.parallel_for(X.rows, 4.0 * double(X.cols), [&](Index begin, Index end) {
+    std::vector<double> row(X.cols);
+    for (Index i = begin; i < end; ++i) {
+      // Taking the first value off is exact under a large offset, where taking the mean off is not.
+      const double offset = centered ? X.row(i)[0] : 0;
+      double largest = 0, mean = 0, square = 0;
+      for (Index j = 0; j < X.cols; ++j)
+        largest = std::max(largest, std::abs(row[j] = X.row(i)[j] - offset));
+      require(largest > 0, name, " row ", i,
+              centered ? " is constant, so its correlation" : " is all zeros, so its angle",
+              " with other rows is undefined");
+      for (double& x : row) mean += x /= largest;
+      mean = centered ? mean / double(X.cols) : 0;
+      for (double& x : row) x -= mean, square += x * x;
+      const double scale = 1 / std::sqrt(square);
+      for (Index j = 0; j < X.cols; ++j) units.row(i)[j] = T(row[j] * scale);
+    }
+  });
+  return units;
+}
+
+/// Codes columns for simd::Gower. Ranges span X and `other`, the rows it will be compared with.
+template <class T>
+Matrix<T> gower_rows(MatrixView<T> X, MatrixView<T> other, const Metric& metric, const char* name) {
+  check_shape(X, name);
+  require(metric.columns.empty() || std::ssize(metric.columns) == X.cols, "there are ",
+          metric.columns.size(), " column kinds for ", X.cols, " columns");
+  for (Index position = 0; position < X.rows * X.cols; ++position)
+    if (std::isinf(X.data[position]))
+      fail_at(X, name, position, "a value must be finite, or NaN if missing");
+  Matrix<T> coded(X);
+  for (Index j = 0; j < X.cols; ++j) {
+    const ColumnKind kind = metric.columns.empty() ? ColumnKind::numeric : metric.columns[j];
+    double low = infinity<double>, high = -low;
+    for (const auto& rows : {X, other})
+      for (Index i = 0; i < rows.rows; ++i) {
+        const double x = rows.row(i)[j];
+        low = std::min(low, x), high = std::max(high, x);
+      }
+    check_overflow<double>(std::max({0.0, -low, high}), 1, false, name);
+    for (Index i = 0; i < X.rows; ++i) {
+      T& x = coded.row(i)[j];
+      if (std::isnan(x)) continue;
+      if (kind == ColumnKind::numeric) x = high > low ? T((x - low) / (high - low)) : 0;
+      if (kind == ColumnKind::presence) x = x == 0 ? infinity<T> : 0;  // inf - inf is NaN: no vote
+      if (kind == ColumnKind::category && x != std::round(x))
+        fail_at(X, name, i * X.cols + j, "a category's code must be a whole number");
+    }
+  }
+  return coded;
+}
+
+/// Rows that are ready for the tile kernel: the caller's own wherever the metric allows.
+template <class T>
+class PreparedRows {
+ public:
+  PreparedRows(MatrixView<T> X, const Metric& requested, const char* name, const Context& context,
+               MatrixView<T> other = {})
+      : source_(X), metric_(simplified(requested)) {
+    using enum MetricKind;
+    const MetricKind kind = metric_.kind;
+    if (kind == gower) {
+      copy_ = gower_rows(X, other, metric_, name);
+      set_column_weights();
+      return;
+    }
+    const double magnitude = check_finite(X, name, context), dims = double(X.cols);
+    if (kind == cosine || kind == angular || kind == correlation) {
+      check_overflow<double>(magnitude, 1, false, name);
+      copy_ = unit_rows(X, kind == correlation, name, context);
+    } else if (kind == jaccard) {
+      copy_ = Matrix<T>(X);
+      for (T& x : copy_.values) x = x != 0;
+    } else if (kind == euclidean || kind == sqeuclidean) {
+      check_overflow<T>(magnitude, dims, true, name);
+      if (other.rows)
+        check_underflow<T>(std::max(magnitude, check_finite(other, name, context)), name);
+      else
+        check_underflow<T>(magnitude, name);
+    } else if (kind != hamming) {
+      check_overflow<T>(magnitude, kind == minkowski ? std::pow(dims, 1 / metric_.p) : dims, false,
+                        name);
+    }
+  }
+
+  MatrixView<T> view() const { return copy_.rows ? copy_.view() : source_; }
+  MetricKind kind() const { return metric_.kind; }
+
+  /// About how many nanoseconds one distance takes.
+  double pair_cost() const {
+    return 0.3 + double(source_.cols) * (kind() == MetricKind::minkowski ? 0.5 : 0.02);
+  }
+
+  /// See Tile for the arguments. `column_row` names a column in an error message.
+  template <class ColumnRow>
+  void measure(std::span<const Row> rows, const T* panels, Index begin, Index end, bool triangle,
+               T* const* out, ColumnRow column_row) const {
+    std::array<const T*, max_block_rows> pointers;
+    const Index count = std::ssize(rows);
+    for (Index r = 0; r < count; ++r) pointers[r] = view().row(rows[r]);
+    kernels<T>().tile({kind(), T(metric_.p), column_weights_.data(), source_.cols, pointers.data(),
+                       count, panels, begin, end, triangle, out});
+    if (kind() != MetricKind::gower) return;
+    for (Index r = 0; r < count; ++r) {
+      const Index first = begin + (triangle ? r : 0);
+      if (first >= end || !std::isnan(kernels<T>().extent(out[r], end - first).low)) continue;
+      for (Index c = first; c < end; ++c) {
+        if (!std::isnan(out[r][c - first])) continue;
+        const auto [row, is_itself] = column_row(rows[r], c);
+        require(
+            is_itself, "rows ", rows[r], " and ", row,
+            " have no column that both can be compared on, so their Gower distance is undefined");
+        out[r][c - first] = 0;
+      }
+    }
+  }
+
+  /// The most rows in one call of `measure`. More reuse the columns better and balance worse.
+  static constexpr Index max_block_rows = 32;
+
+ private:
+  void set_column_weights() {
+    std::vector<double> weights = metric_.column_weights;
+    if (weights.empty()) weights.assign(source_.cols, 1);
+    require(std::ssize(weights) == source_.cols, "column_weights has ", weights.size(),
+            " entries for ", source_.cols, " columns");
+    const double largest = *std::ranges::max_element(weights);
+    for (const double weight : weights) {
+      require(weight >= 0 && largest > 0 && std::isfinite(largest),
+              "column_weights must be finite, non-negative and not all zero");
+      column_weights_.push_back(T(weight / largest));
+    }
+  }
+
+  MatrixView<T> source_;
+  Metric metric_;
+  Matrix<T> copy_;
+  std::vector<T> column_weights_;
+};
+
+}  // namespace covey::detail

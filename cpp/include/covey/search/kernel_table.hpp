@@ -1,0 +1,174 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "covey/core/matrix.hpp"
+#include "covey/distance/metric.hpp"
+
+/// The whole interface between the algorithms and the SIMD code: plain structs and function
+/// pointers, so that only search/simd/ is compiled once per instruction set.
+namespace covey {
+
+/// A panel holds this many points, dimension-major: one cache line per coordinate.
+template <class T>
+inline constexpr Index panel_width = 64 / sizeof(T);
+
+/// A packet is two panels of rows that look for their nearest centres together.
+template <class T>
+inline constexpr Index packet_width = 2 * panel_width<T>;
+
+/// The most candidates that one step of k-means++ tries.
+inline constexpr Index max_candidates = 15;
+
+/// A bubble takes in units at its very edge, whatever the rounding of their squared distance.
+inline constexpr double bubble_margin = 1.0001;
+
+/// An integer as wide as T, so that both fill the same lanes.
+template <class T>
+using Lane = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+/// Distances from some rows to the packed columns [begin, end).
+template <class T>
+struct Tile {
+  MetricKind kind;
+  T p;
+  const T* column_weights;
+  Index dims;
+  const T* const* rows;
+  Index row_count;
+  const T* panels;
+  Index begin, end;
+  bool triangle;  // row r then starts at column begin + r
+  T* const* out;  // where each row's first distance goes
+};
+
+template <class T>
+struct Least {
+  T value;
+  Index index;  // the first with that value
+};
+
+template <class T>
+struct Extent {
+  T low, high;  // NaN if any value is not finite
+};
+
+/// One row of distances, offered to the running minima of the columns in other components.
+template <class T>
+struct Relaxation {
+  const T* distances;
+  Index count;
+  Lane<T> row, component;
+  const Lane<T>* components;
+  T* best;
+  Lane<T>* source;
+};
+
+struct TreeNode {
+  Row left;  // 0 for a leaf; the right child follows the left
+  Row parent;
+  Row begin, end;  // a leaf's slots
+  double low_tag, high_tag;
+  double lightness;  // the largest below this node
+};
+
+/// A pair's cost is its squared distance, divided by the sum of the lightnesses if there are any.
+/// Empty slots lie at infinity.
+struct TreeView {
+  const TreeNode* nodes;
+  const double* boxes;
+  const double* panels;
+  const double* tags;
+  const double* lightness;
+  Index dims;
+};
+
+/// Which points a search considers, by their tag beside the query's.
+enum class Eligible { other_tags, lower_tags };
+
+struct Neighbour {
+  double cost;
+  Row slot;      // -1 if none was met
+  double floor;  // no eligible point costs less; equals `cost` unless a cap cut the search short
+};
+
+/// Replaces a cost by a dearer one that only the caller can work out.
+struct Reprice {
+  double (*call)(void* state, Row slot) = nullptr;
+  void* state = nullptr;
+};
+
+/// A packet of rows against row-major centres.
+template <class T>
+struct Assignment {
+  const T* packet;
+  const T* centers;
+  Index k, dims;
+  T* distances;  // squared, one per row
+  Lane<T>* labels;
+};
+
+/// Per centre, a lower bound on how much farther it is than the own centre, for a whole packet.
+template <class T>
+struct Slack {
+  T* slack;
+  const T* drift;  // how far each centre has moved since the packet's last visit
+  Row* due;        // scratch: the centres to look at
+  T* scratch;      // packet_width values per centre
+};
+
+/// One step of Kohonen's rule on packed units, fused with the search for the next row's unit.
+template <class T>
+struct OnlineStep {
+  T* panels;
+  Index units, dims;
+  const T *x, *y;   // the units' places on the lattice
+  T width, height;  // where the lattice wraps around; infinite if it does not
+  Index winner;
+  T rate, sigma;
+  bool bubble;
+  const T* penalties;  // infinite for padding
+  const T* row;
+  const T* next_row;
+};
+
+template <class T>
+struct KernelTable {
+  const char* instruction_set;
+
+  // simd/tile.hpp
+  void (*pack)(const T* const* rows, Index dims, T* panel);
+  void (*tile)(const Tile<T>&);
+
+  // simd/scan.hpp
+  Extent<T> (*extent)(const T* values, Index count);
+  Least<T> (*least)(const T* values, const T* penalties, Index count);
+  Least<T> (*relax)(const Relaxation<T>&);
+  double (*sum)(const T* values, Index count);
+  void (*add_scaled)(const T* values, const double* origin, double weight, Index count,
+                     double* sums);
+  void (*min_plus)(const T* vector, Index count, const T* matrix, Index stride, Index width,
+                   T* out);
+  Index (*tally)(const Row* const* rows, Index row_count, const Row* sizes, Row size_factor,
+                 Index count, Row* scores);
+  void (*common_bits)(const std::uint64_t* bits, const std::uint64_t* others, Index count,
+                      Index words, Index* out);
+
+  // simd/traverse.hpp
+  void (*search_many)(const TreeView&, Eligible, const Row* slots, const double* caps, Index count,
+                      double* scratch, Neighbour* out);
+  Neighbour (*search_one)(const TreeView&, Row slot, const double* point, Reprice);
+
+  // simd/assign.hpp
+  void (*nearest)(const Assignment<T>&, Lane<T>* runners_up);
+  Index (*find_due)(const Slack<T>&, Index k);
+  Index (*reassign)(const Assignment<T>&, const Slack<T>&, Index due_count);
+  void (*try_centers)(const T* packets, Index packet_count, const T* centers, Index count,
+                      Index dims, const T* weights, T* distances, double* errors);
+
+  // simd/online.hpp
+  Index (*online_step)(const OnlineStep<T>&);
+};
+
+}  // namespace covey

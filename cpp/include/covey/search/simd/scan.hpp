@@ -1,0 +1,154 @@
+#pragma once
+
+#include "covey/search/simd/vector.hpp"
+
+/// Single passes over contiguous values.
+namespace covey::simd {
+
+template <class T, class A>
+Extent<T> extent(const T* values, Index count) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size;
+  V low(infinity<T>), high(-infinity<T>), poison(0);
+  const auto take = [&](V x) {
+    low = xsimd::min(low, x), high = xsimd::max(high, x);
+    poison |= x - x;  // all zero bits unless x is NaN or infinite
+  };
+  Index i = 0;
+  for (; i + lanes <= count; i += lanes) take(load<A>(values + i));
+  for (; i < count; ++i) take(V(values[i]));
+  const T nan_or_zero = xsimd::reduce_add(poison);
+  return {xsimd::reduce_min(low) + nan_or_zero, xsimd::reduce_max(high) + nan_or_zero};
+}
+
+/// The least of values[i] + penalties[i].
+template <class T, class A>
+Least<T> least(const T* values, const T* penalties, Index count) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size;
+  RunningMin<T, A> running;
+  Index i = 0;
+  for (; i + lanes <= count; i += lanes)
+    running.offer(load<A>(values + i) + load<A>(penalties + i), Lane<T>(i));
+  Least<T> best = i > 0 ? running.across_lanes() : Least<T>{infinity<T>, 0};
+  for (; i < count; ++i) {
+    const T value = values[i] + penalties[i];
+    best.index = value < best.value ? i : best.index;
+    best.value = value < best.value ? value : best.value;
+  }
+  return best;
+}
+
+/// Returns the row's nearest column in another component.
+template <class T, class A>
+Least<T> relax(const Relaxation<T>& job) {
+  using V = Vector<T, A>;
+  using I = Vector<Lane<T>, A>;
+  constexpr Index lanes = V::size;
+  const auto [distances, count, row, component, components, best, source] = job;
+  RunningMin<T, A> running;
+  Index i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    const auto same = xsimd::batch_bool_cast<T>(load<A>(components + i) == I(component));
+    const V distance = xsimd::select(same, V(infinity<T>), load<A>(distances + i));
+    running.offer(distance, Lane<T>(i));
+    RunningMin<T, A> column{load<A>(best + i)};
+    if (xsimd::none(distance < column.value)) continue;
+    column.index = load<A>(source + i);
+    column.offer(distance, row);
+    column.value.store_unaligned(best + i);
+    column.index.store_unaligned(source + i);
+  }
+  Least<T> nearest = running.across_lanes();
+  for (; i < count; ++i) {
+    if (components[i] == component) continue;
+    if (distances[i] < nearest.value) nearest = {distances[i], i};
+    if (distances[i] < best[i]) best[i] = distances[i], source[i] = row;
+  }
+  return nearest;
+}
+
+template <class T, class A>
+double sum(const T* values, Index count) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size, run = 64 * lanes;  // short runs keep float32 sums accurate
+  double total = 0;
+  Index i = 0;
+  while (i + 2 * lanes <= count) {
+    V even(0), odd(0);
+    for (const Index stop = lesser<A>(count, i + run); i + 2 * lanes <= stop; i += 2 * lanes)
+      even += load<A>(values + i), odd += load<A>(values + i + lanes);
+    total += xsimd::reduce_add(even + odd);
+  }
+  for (; i < count; ++i) total += values[i];
+  return total;
+}
+
+/// sums += weight * (values - origin), in float64. The compiler widens and vectorizes it.
+template <class T, class A>
+void add_scaled(const T* __restrict values, const double* __restrict origin, double weight,
+                Index count, double* __restrict sums) {
+  for (Index i = 0; i < count; ++i) sums[i] += weight * (double(values[i]) - origin[i]);
+}
+
+template <int Vectors, class T, class A>
+XSIMD_INLINE Index min_plus_strips(const T* vector, Index count, const T* matrix, Index stride,
+                                   Index j, Index width, T* out) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size;
+  for (; j + Vectors * lanes <= width; j += Vectors * lanes) {
+    V best[Vectors];
+  COVEY_UNROLL for (int v = 0; v < Vectors; ++v) best[v] = V(infinity<T>);
+    for (Index i = 0; i < count; ++i) {
+      COVEY_UNROLL for (int v = 0; v < Vectors; ++v)
+        best[v] = xsimd::min(best[v], V(vector[i]) + load<A>(matrix + i * stride + j + v * lanes));
+    }
+    COVEY_UNROLL for (int v = 0; v < Vectors; ++v) best[v].store_unaligned(out + j + v * lanes);
+  }
+  return j;
+}
+
+/// out[j] = min over i of vector[i] + matrix[i][j].
+template <class T, class A>
+void min_plus(const T* vector, Index count, const T* matrix, Index stride, Index width, T* out) {
+  Index j = min_plus_strips<8, T, A>(vector, count, matrix, stride, 0, width, out);
+  for (j = min_plus_strips<1, T, A>(vector, count, matrix, stride, j, width, out); j < width; ++j) {
+    T best = infinity<T>;
+    for (Index i = 0; i < count; ++i) {
+      const T length = vector[i] + matrix[i * stride + j];
+      best = length < best ? length : best;
+    }
+    out[j] = best;
+  }
+}
+
+/// scores += the sum of the rows - size_factor * sizes; returns the first highest score's index.
+/// `count` is a whole number of cache lines.
+template <class A>
+Index tally(const Row* const* rows, Index row_count, const Row* sizes, Row size_factor, Index count,
+            Row* scores) {
+  using I = Vector<Row, A>;
+  constexpr Index lanes = I::size;
+  I highest(INT32_MIN);
+  for (Index c = 0; c < count; c += lanes) {
+    I score = load<A>(scores + c) - I(size_factor) * load<A>(sizes + c);
+    for (Index r = 0; r < row_count; ++r) score += load<A>(rows[r] + c);
+    score.store_unaligned(scores + c);
+    highest = xsimd::max(highest, score);
+  }
+  highest = I(xsimd::reduce_max(highest));
+  for (Index c = 0;; c += lanes)
+    if (const auto found = (load<A>(scores + c) == highest).mask()) return c + std::countr_zero(found);
+}
+
+/// out[i] = the number of bits set both in `bits` and in the i-th of the other bit vectors.
+template <class A>
+void common_bits(const std::uint64_t* bits, const std::uint64_t* others, Index count, Index words, Index* out) {
+  for (Index i = 0; i < count; ++i) {
+    Index both = 0;
+    for (Index w = 0; w < words; ++w) both += std::popcount(bits[w] & others[i * words + w]);
+    out[i] = both;
+  }
+}
+
+}  // namespace covey::simd

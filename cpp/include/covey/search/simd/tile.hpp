@@ -1,0 +1,127 @@
+#pragma once
+
+#include "covey/distance/formulas.hpp"
+#include "covey/search/simd/vector.hpp"
+
+/// The register-tiled distance kernel: rows are broadcast against vectors of packed columns.
+namespace covey::simd {
+
+/// Transposes panel_width rows into a panel.
+template <class T, class A>
+void pack(const T* const* rows, Index dims, T* panel) {
+  // xsimd has shuffle-based transposes up to 256 bits.
+  using Narrow = std::conditional_t<std::is_base_of_v<xsimd::avx512f, A>, xsimd::avx2, A>;
+  constexpr Index side = Vector<T, Narrow>::size, width = panel_width<T>;
+  if (dims < side) {
+    for (Index j = 0; j < dims; ++j) {
+  COVEY_UNROLL for (Index i = 0; i < width; ++i) panel[j * width + i] = rows[i][j];
+    }
+    return;
+  }
+  for (Index next = 0; next < dims; next += side) {
+    const Index j = lesser<A>(next, dims - side);
+    for (Index i = 0; i < width; i += side) {
+      Vector<T, Narrow> block[side];
+      COVEY_UNROLL for (Index r = 0; r < side; ++r) block[r] = load<Narrow>(rows[i + r] + j);
+      xsimd::transpose(block, block + side);
+      COVEY_UNROLL for (Index r = 0; r < side; ++r) block[r].store_unaligned(panel + (j + r) * width + i);
+    }
+  }
+}
+
+/// Stores the lanes of `values` that fall inside [first, end); `out` stands for column `first`.
+template <class T, class A>
+void store_clipped(Vector<T, A> values, Index column, Index first, Index end, T* out) {
+  T lanes[Vector<T, A>::size];
+  values.store_unaligned(lanes);
+  const Index stop = lesser<A>(end, column + Index(Vector<T, A>::size));
+  for (Index c = column < first ? first : column; c < stop; ++c) out[c - first] = lanes[c - column];
+}
+
+template <class F, int Rows, int Vectors, class T, class A>
+void tile_rows(const Tile<T>& tile, Index row, Index begin, Index end) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size, strip = Vectors * lanes, width = panel_width<T>;
+  // float32 sums restart this often, which keeps long rows accurate to rounding.
+  constexpr bool in_runs = F::additive && sizeof(T) == 4;
+  const Index dims = tile.dims, run = in_runs ? 256 : dims;
+  const Index skew = tile.triangle ? 1 : 0, start = tile.begin + skew * row;
+  const T* rows[Rows];
+  COVEY_UNROLL for (int r = 0; r < Rows; ++r) rows[r] = tile.rows[row + r];
+
+  for (Index column = (begin < start ? start : begin) / strip * strip; column < end; column += strip) {
+    const T* columns[Vectors];
+    COVEY_UNROLL for (int v = 0; v < Vectors; ++v)
+      columns[v] = packed_point<A>(tile.panels, dims, column + v * lanes);
+    Sums<V> totals[Rows][Vectors];
+    Index j = 0;
+    do {
+      Sums<V> sums[Rows][Vectors];
+      const Index stop = lesser<A>(dims, j + run);
+      do {
+        V y[Vectors];
+        COVEY_UNROLL for (int v = 0; v < Vectors; ++v) y[v] = load<A>(columns[v] + j * width);
+        COVEY_UNROLL for (int r = 0; r < Rows; ++r) {
+          const V x(rows[r][j]);
+          COVEY_UNROLL for (int v = 0; v < Vectors; ++v) F::add(sums[r][v], x, y[v], tile, j);
+        }
+      } while (++j < stop);
+      COVEY_UNROLL for (int r = 0; r < Rows; ++r) {
+        COVEY_UNROLL for (int v = 0; v < Vectors; ++v) {
+          totals[r][v].first = in_runs ? totals[r][v].first + sums[r][v].first : sums[r][v].first;
+          totals[r][v].second = in_runs ? totals[r][v].second + sums[r][v].second : sums[r][v].second;
+        }
+      }
+    } while (in_runs && j < dims);
+
+    const bool inside = column >= start + skew * Rows && column + strip <= end;
+    COVEY_UNROLL for (int r = 0; r < Rows; ++r) {
+      const Index first = start + skew * r;
+      T* const out = tile.out[row + r];
+      COVEY_UNROLL for (int v = 0; v < Vectors; ++v) {
+        const V distances = F::finish(totals[r][v], tile);
+        const Index at = column + v * lanes;
+        if (inside || (at >= first && at + lanes <= end))
+          distances.store_unaligned(out + (at - first));
+        else
+          store_clipped(distances, at, first, end, out);
+      }
+    }
+  }
+}
+
+template <template <class> class Metric, class T, class A>
+void tile_metric(const Tile<T>& tile) {
+  using F = Metric<Vector<T, A>>;
+  constexpr int vectors = has_32_registers<A> && F::light ? 4 : 2;
+  constexpr int rows = F::light || has_32_registers<A> ? 4 : 2;
+  // The columns that all rows meet before any moves on: they should stay in the L2 cache.
+  constexpr Index cached_bytes = 192 * 1024;
+  const Index step = (cached_bytes / Index(sizeof(T)) / tile.dims / 64 + 1) * 64;
+  for (Index begin = tile.begin / step * step; begin < tile.end; begin += step) {
+    const Index end = lesser<A>(tile.end, begin + step);
+    Index row = 0;
+    for (; row + rows <= tile.row_count; row += rows) tile_rows<F, rows, vectors, T, A>(tile, row, begin, end);
+    for (; row < tile.row_count; ++row) tile_rows<F, 1, vectors, T, A>(tile, row, begin, end);
+  }
+}
+
+template <class T, class A>
+void tile(const Tile<T>& job) {
+  switch (job.kind) {
+    case MetricKind::euclidean: return tile_metric<Euclidean, T, A>(job);
+    case MetricKind::sqeuclidean: return tile_metric<SquaredEuclidean, T, A>(job);
+    case MetricKind::cityblock: return tile_metric<CityBlock, T, A>(job);
+    case MetricKind::chebyshev: return tile_metric<Chebyshev, T, A>(job);
+    case MetricKind::minkowski: return tile_metric<Minkowski, T, A>(job);
+    case MetricKind::canberra: return tile_metric<Canberra, T, A>(job);
+    case MetricKind::cosine:
+    case MetricKind::correlation: return tile_metric<Cosine, T, A>(job);
+    case MetricKind::angular: return tile_metric<Angular, T, A>(job);
+    case MetricKind::hamming: return tile_metric<Hamming, T, A>(job);
+    case MetricKind::jaccard: return tile_metric<Jaccard, T, A>(job);
+    case MetricKind::gower: return tile_metric<Gower, T, A>(job);
+  }
+}
+
+}  // namespace covey::simd

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <bit>
+#include <type_traits>
+#include <xsimd/xsimd.hpp>
+
+#include "covey/search/kernel_table.hpp"
+
+// Accumulator arrays stay in registers only if their loops are unrolled and inlined, at -O2 as
+// well.
+#ifdef __GNUC__
+#define COVEY_UNROLL _Pragma("GCC unroll 16")
+#define COVEY_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define COVEY_UNROLL
+#define COVEY_INLINE_LAMBDA
+#endif
+
+/// Everything in this namespace is a template on the architecture and calls nothing that is not,
+/// so the linker never has two builds of one symbol to choose from.
+namespace covey::simd {
+
+template <class T, class A>
+using Vector = xsimd::batch<T, A>;
+
+template <class A>
+inline constexpr bool has_32_registers =
+    std::is_base_of_v<xsimd::avx512f, A> || std::is_base_of_v<xsimd::neon64, A>;
+
+template <class A, class T>
+XSIMD_INLINE Vector<T, A> load(const T* values) {
+  return Vector<T, A>::load_unaligned(values);
+}
+
+template <class A>
+XSIMD_INLINE Index lesser(Index a, Index b) {
+  return a < b ? a : b;
+}
+
+/// The first coordinate of packed point i; the next ones follow a panel's width apart.
+template <class A, class T>
+XSIMD_INLINE T* packed_point(T* panels, Index dims, Index i) {
+  constexpr std::size_t width = panel_width<T>;
+  return panels + std::size_t(i) / width * width * dims + std::size_t(i) % width;
+}
+
+/// Per lane, the least value seen and the index that came with it first.
+template <class T, class A>
+struct RunningMin {
+  using V = Vector<T, A>;
+  using I = Vector<Lane<T>, A>;
+  V value = V(infinity<T>);
+  I index = I(0);
+
+  XSIMD_INLINE void offer(V candidate, I at) {
+    index = xsimd::select(xsimd::batch_bool_cast<Lane<T>>(candidate < value), at, index);
+    value = xsimd::min(candidate, value);
+  }
+
+  /// Over all lanes, when each was offered the index of its vector's first element.
+  XSIMD_INLINE Least<T> across_lanes() const {
+    const T least = xsimd::reduce_min(value);
+    Lane<T> starts[V::size];
+    index.store_unaligned(starts);
+    Index first = max_rows;
+    for (auto ties = (value == V(least)).mask(); ties; ties &= ties - 1)
+      first = lesser<A>(first, starts[std::countr_zero(ties)] + std::countr_zero(ties));
+    return {least, first};
+  }
+};
+
+}  // namespace covey::simd

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cmath>
+
+#include "covey/core/matrix.hpp"
+
+/// How the kd-tree divides a node's points.
+namespace covey::detail {
+
+/// From this dimension on, cuts along an axis no longer keep clusters together.
+inline constexpr Index oblique_from = 16;
+
+/// Moves the rows whose key is below the threshold to the front and returns their number, or
+/// halves them if that would leave a side empty.
+template <class Key>
+Index split_by(std::span<Row> rows, Key key, double threshold, bool halve) {
+  const Index n = std::ssize(rows);
+  Index low = 0;
+  for (Index i = 0; i < n && !halve; ++i) {
+    const Row row = rows[i];
+    rows[i] = rows[low];
+    rows[low] = row;
+    low += key(row) < threshold;
+  }
+  if (low > 0 && low < n) return low;
+  std::ranges::nth_element(rows, rows.begin() + n / 2, {}, key);
+  return n / 2;
+}
+
+inline Index split_on_axis(MatrixView<double> X, std::span<Row> rows, bool halve) {
+  const Index stride = std::max<Index>(1, std::ssize(rows) / 24);
+  Index axis = 0;
+  double widest = -1, middle = 0;
+  for (Index j = 0; j < X.cols; ++j) {
+    double low = infinity<double>, high = -low;
+    for (Index i = 0; i < std::ssize(rows); i += stride)
+      low = std::min(low, X.row(rows[i])[j]), high = std::max(high, X.row(rows[i])[j]);
+    if (high - low > widest) widest = high - low, middle = low + widest / 2, axis = j;
+  }
+  return split_by(rows, [=](Row row) { return X.row(row)[axis]; }, middle, halve);
+}
+
+/// Between two means of a sample.
+inline Index split_obliquely(MatrixView<double> X, std::span<Row> rows, bool halve) {
+  const Index d = X.cols, stride = std::max<Index>(1, std::ssize(rows) / 128);
+  std::vector<const double*> sample;
+  for (Index i = 0; i < std::ssize(rows); i += stride) sample.push_back(X.row(rows[i]));
+  const auto farthest_from = [&](const double* from) {
+    std::pair<double, const double*> far{0, from};
+    for (const double* point : sample)
+      if (const double square = squared_distance(point, from, d); square > far.first)
+        far = {square, point};
+    return far.second;
+  };
+  std::vector<double> normal(d), sums(2 * d);
+  const auto project = [&](const double* point) {
+    return std::transform_reduce(point, point + d, normal.data(), 0.0);
+  };
+  const auto bisect = [&](const double* a, const double* b) {
+    for (Index j = 0; j < d; ++j) normal[j] = b[j] - a[j];
+    return (project(a) + project(b)) / 2;
+  };
+  double threshold = bisect(sample[0], farthest_from(sample[0]));
+  for (int round = 0; round < 2; ++round) {
+    double counts[2] = {0, 0};
+    std::ranges::fill(sums, 0);
+    for (const double* point : sample) {
+      const int side = project(point) >= threshold;
+      ++counts[side];
+      for (Index j = 0; j < d; ++j) sums[side * d + j] += point[j];
+    }
+    if (counts[0] == 0 || counts[1] == 0) break;
+    for (Index j = 0; j < 2 * d; ++j) sums[j] /= counts[j >= d];
+    threshold = bisect(&sums[0], &sums[d]);
+  }
+  return split_by(rows, [&](Row row) { return project(X.row(row)); }, threshold, halve);
+}
+
+inline Index split_rows(MatrixView<double> X, std::span<Row> rows, bool halve) {
+  return X.cols < oblique_from ? split_on_axis(X, rows, halve) : split_obliquely(X, rows, halve);
+}
+
+}  // namespace covey::detail
