@@ -1,0 +1,38 @@
+#pragma once
+
+#include "covey/hierarchy/merges.hpp"
+
+/// Lance and Williams' updates. A rule is made from the weights of the merging clusters a and b
+/// and their distance; it then gives the distance from the union to a cluster of weight w that
+/// was x from a and y from b.
+namespace covey::detail {
+
+/// The methods that are defined on cluster centres, and so work on squared Euclidean distances.
+constexpr bool is_geometric(LinkageMethod method) {
+  return method == LinkageMethod::ward || method == LinkageMethod::centroid ||
+         method == LinkageMethod::median;
+}
+
+/// The share of b in the union. Weighted and median linkage ignore the sizes.
+constexpr double share_of_second(LinkageMethod method, double a, double b) {
+  return method == LinkageMethod::weighted || method == LinkageMethod::median ? 0.5 : b / (a + b);
+}
+
+template <class Use>
+void with_update_rule(LinkageMethod method, double a, double b, double between, Use use) {
+  const double share = share_of_second(method, a, b), rest = share_of_second(method, b, a);
+  if (method == LinkageMethod::complete)
+    use([](double x, double y, double) { return std::max(x, y); });
+  else if (method == LinkageMethod::ward)
+    use([=](double x, double y, double w) {
+      return ((a + w) * x + (b + w) * y - w * between) / (a + b + w);
+    });
+  else if (is_geometric(method))
+    use([=, inside = share * rest * between](double x, double y, double) {
+      return rest * x + share * y - inside;
+    });
+  else
+    use([=](double x, double y, double) { return rest * x + share * y; });
+}
+
+}  // namespace covey::detail
