@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cmath>
+
+#include "covey/partition/source.hpp"
+#include "covey/search/kernels.hpp"
+
+namespace covey::detail {
+
+/// Float64 sums of the rows in each cell, which rows can enter and leave.
+template <class T>
+class CellSums {
+ public:
+  CellSums(Index k, const std::vector<double>& origin)
+      : origin_(&origin), sums_(k, std::ssize(origin)), tallies_(k) {}
+
+  Index size() const { return sums_.rows; }
+
+  void grow(Index k) {
+    if (k <= size()) return;
+    sums_.values.resize(k * sums_.cols, 0.0);
+    sums_.rows = k;
+    tallies_.resize(k);
+  }
+
+  void enter(Index cell, const T* row, double weight) {
+    add(cell, row, weight);
+    tallies_[cell].rows += weight > 0;
+  }
+
+  void leave(Index cell, const T* row, double weight) {
+    add(cell, row, -weight);
+    Tally& tally = tallies_[cell];
+    tally.rows -= weight > 0;
+    tally.heaviest_gone = std::max(tally.heaviest_gone, weight);
+    tally.farthest_gone = std::max(
+        tally.farthest_gone, weight * weight * squared_distance(row, origin_->data(), sums_.cols));
+  }
+
+  void absorb(const CellSums& other) {
+    std::ranges::transform(sums_.values, other.sums_.values, sums_.values.begin(), std::plus{});
+    std::ranges::transform(tallies_, other.tallies_, tallies_.begin(),
+                           [](const Tally& a, const Tally& b) {
+                             return Tally{a.weight + b.weight, a.rows + b.rows,
+                                          std::max(a.heaviest_gone, b.heaviest_gone),
+                                          std::max(a.farthest_gone, b.farthest_gone)};
+                           });
+  }
+
+  /// Whether a row that dwarfs what is left has passed through some cell, and so cost its sum
+  /// digits. Also wipes the rounding left in empty cells.
+  bool worn_out() {
+    constexpr double dwarfs = 1e4;
+    for (Index c = 0; c < size(); ++c) {
+      Tally& tally = tallies_[c];
+      double* sum = sums_.row(c);
+      if (tally.heaviest_gone == 0) continue;
+      if (tally.rows == 0) {
+        tally = {};
+        std::fill_n(sum, sums_.cols, 0.0);
+      } else if (tally.heaviest_gone > dwarfs * tally.weight ||
+                 tally.farthest_gone >
+                     dwarfs * dwarfs * std::transform_reduce(sum, sum + sums_.cols, sum, 0.0)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Cells cells(Index k) const {
+    Cells cells{Matrix<double>(k, sums_.cols), std::vector<double>(k)};
+    for (Index c = 0; c < k; ++c) {
+      if (tallies_[c].rows == 0) continue;
+      const double weight = cells.weights[c] = tallies_[c].weight;
+      for (Index j = 0; j < sums_.cols; ++j)
+        cells.means.row(c)[j] = (*origin_)[j] + sums_.row(c)[j] / weight;
+    }
+    return cells;
+  }
+
+ private:
+  struct Tally {
+    double weight = 0;
+    Index rows = 0;
+    double heaviest_gone = 0, farthest_gone = 0;
+  };
+
+  void add(Index cell, const T* row, double weight) {
+    double* sum = sums_.row(cell);
+    const double* origin = origin_->data();
+    tallies_[cell].weight += weight;
+    if (sums_.cols >= 8) return kernels<T>().add_scaled(row, origin, weight, sums_.cols, sum);
+    for (Index j = 0; j < sums_.cols; ++j) sum[j] += weight * (row[j] - origin[j]);
+  }
+
+  const std::vector<double>* origin_;
+  Matrix<double> sums_;
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace covey::detail

@@ -1,0 +1,197 @@
+#pragma once
+
+#include <set>
+
+#include "covey/partition/choose_k.hpp"
+
+/// ISODATA (Ball and Hall, 1965): k-means that discards, splits and merges clusters.
+namespace covey {
+
+/// Thresholds that are not given come from the clusters at the knee of the error curve.
+struct IsodataOptions {
+  std::optional<double> min_size = {};      // a lighter cluster is discarded
+  std::optional<double> max_std = {};       // one that is wider in any column is split
+  std::optional<double> min_distance = {};  // centres that are closer are merged
+  std::optional<Index> max_merges = {};     // in one iteration
+  Index max_iter = 100;
+  Weights sample_weight = {};
+  std::uint64_t seed = 0;
+};
+
+/// The clusters that an iteration settled on after its discards, and what it did to them.
+struct IsodataStep {
+  Index clusters = 0;
+  double sse = 0;
+  Index discarded = 0, split = 0, merged = 0;
+};
+
+template <class T>
+struct Isodata {
+  Partition<T> partition;  // not converged if it stopped at max_iter or at a cycle
+  std::vector<IsodataStep> history;
+  double min_size = 0, max_std = 0, min_distance = 0;
+};
+
+namespace detail {
+
+struct Width {
+  double deviation;
+  Index column;
+};
+
+/// Each cell's largest standard deviation in any one column.
+template <class T>
+std::vector<Width> cell_widths(const Assigner<T>& assigner, const Cells& cells) {
+  const MatrixView<T> X = assigner.data();
+  const Labels labels = assigner.labels();
+  Matrix<double> squares(cells.means.rows, X.cols);
+  for (Index i = 0; i < X.rows; ++i) {
+    const double *mean = cells.means.row(labels[i]), weight = weight_of(assigner.weights(), i);
+    double* sum = squares.row(labels[i]);
+    for (Index j = 0; j < X.cols; ++j)
+      sum[j] += weight * (X.row(i)[j] - mean[j]) * (X.row(i)[j] - mean[j]);
+  }
+  std::vector<Width> widths;
+  for (Index c = 0; c < squares.rows; ++c) {
+    const double* widest = std::max_element(squares.row(c), squares.row(c + 1));
+    widths.push_back({std::sqrt(*widest / cells.weights[c]), widest - squares.row(c)});
+  }
+  return widths;
+}
+
+template <class T>
+std::vector<CellPair> nearest_pairs(const Matrix<T>& centers, const Context& context) {
+  return cheapest_partners(centers, [](Row, Row, double square) { return square; }, context);
+}
+
+/// Sets the thresholds so that the clusters at the knee would be left as they are.
+template <class T>
+void choose_thresholds(Isodata<T>& result, Assigner<T>& assigner, Index k,
+                       const IsodataOptions& options, const Context& context) {
+  constexpr Index fewest_tried = 16, most_tried = 128;
+  Index groups = k;
+  if (!options.max_std || !options.min_distance) {
+    KChoice<T> pilot;
+    // A knee near the end of the range, or none at all, may mean more groups than were tried.
+    for (Index most = std::clamp(2 * k, fewest_tried, most_tried), doublings = 0;;
+         most *= 2, ++doublings) {
+      const Context::Stage stage(context, 0, 1);
+      std::vector<Index> ks(std::clamp<Index>(assigner.rows() / 3, 1, most));
+      std::iota(ks.begin(), ks.end(), 1);
+      pilot = choose_k(assigner.data(), ks,
+                       {Criterion::automatic, options.sample_weight, options.seed}, context);
+      if (pilot.scores[pilot.knee - 1] > 3 || std::ssize(pilot.ks) < most || doublings == 2 ||
+          most >= 64)
+        break;
+    }
+    const Matrix<T>& centers = pilot.partitions[(groups = pilot.best) - 1].centers;
+    const double widest = std::ranges::max(cell_widths(assigner, assigner.assign(centers.view())),
+                                           {}, &Width::deviation)
+                              .deviation;
+    result.max_std = 1.2 * widest;
+    result.min_distance =
+        groups == 1 ? 4 * widest : 0.75 * std::sqrt(nearest_pairs(centers, context)[0].cost);
+  }
+  const Weights weights = options.sample_weight;
+  const double total =
+      weights.empty() ? double(assigner.rows()) : std::reduce(weights.begin(), weights.end());
+  result.min_size = options.min_size.value_or(total / double(50 * std::max(k, groups)));
+  result.max_std = options.max_std.value_or(result.max_std);
+  result.min_distance = options.min_distance.value_or(result.min_distance);
+}
+
+/// Removes the centres of light cells, but at most half at once: their rows may fill the others.
+template <class T>
+Index discard_light(Matrix<T>& centers, const Cells& cells, double min_size) {
+  std::vector<double> shortfall;
+  for (const double weight : cells.weights)
+    shortfall.push_back(weight > 0 ? min_size - weight : infinity<double>);
+  std::vector<Row> light = greatest(shortfall, centers.rows / 2);
+  std::ranges::sort(light, std::greater{});
+  for (const Row c : light) centers.remove(c);
+  return std::ssize(light);
+}
+
+template <class T>
+Isodata<T> run_isodata(MatrixView<T> X, Matrix<T> centers, const IsodataOptions& options,
+                       const Context& context) {
+  require(options.max_iter >= 1, "max_iter must be at least 1, not ", options.max_iter);
+  require(options.min_size.value_or(0) >= 0 && options.max_std.value_or(0) >= 0 &&
+              options.min_distance.value_or(0) >= 0 && options.max_merges.value_or(0) >= 0,
+          "min_size, max_std, min_distance and max_merges must not be negative");
+  Isodata<T> result;
+  Assigner<T> assigner(X, options.sample_weight, context);
+  choose_thresholds(result, assigner, centers.rows, options, context);
+  std::set<std::tuple<Index, float, Index>> seen;
+  for (Index iteration = 1;; ++iteration) {
+    const Context::Stage stage(context, iteration - 1, options.max_iter);
+    IsodataStep step;
+    Fit<T> fit;
+    for (bool settled = false;;) {
+      const Index discarded = discard_light(
+          centers, settled ? fit.cells : assigner.assign(centers.view()), result.min_size);
+      step.discarded += discarded;
+      if (settled && discarded == 0) break;
+      if ((settled = discarded == 0))
+        centers = (fit = lloyd(assigner, centers, {300, 1e-6}, context)).centers;
+    }
+    step.clusters = centers.rows, step.sse = fit.cells.error;
+
+    const auto split = [&] {
+      const std::vector<Width> widths = cell_widths(assigner, fit.cells);
+      for (Index c = 0; c < step.clusters && fit.cells.error > 0; ++c) {
+        if (widths[c].deviation <= result.max_std || fit.cells.weights[c] < 2 * result.min_size)
+          continue;
+        std::vector<double> offset(X.cols);
+        offset[widths[c].column] = widths[c].deviation;
+        split_center(centers, c, offset);
+      }
+      return step.split = centers.rows - step.clusters;
+    };
+    const auto merge = [&] {
+      std::vector<CellPair> pairs = nearest_pairs(centers, context);
+      std::erase_if(pairs, [&](const CellPair& pair) {
+        return !(std::sqrt(pair.cost) < result.min_distance);
+      });
+      std::vector<double> weights = fit.cells.weights;
+      return step.merged =
+                 merge_cells(centers, weights, pairs, options.max_merges.value_or(centers.rows));
+    };
+    // Splits and merges take turns in having the first say.
+    const bool changed = iteration % 2 ? split() || merge() : merge() || split();
+    const bool cycling =
+        !seen.emplace(step.clusters, float(std::log(step.sse)), iteration % 2).second;
+    const bool last = !changed || cycling || iteration == options.max_iter;
+    if (last) step.split = step.merged = 0;
+    result.history.push_back(step);
+    if (!last) continue;
+    fit.n_iter = iteration, fit.converged = !changed;
+    result.partition = to_partition(assigner, std::move(fit));
+    return result;
+  }
+}
+
+}  // namespace detail
+
+/// From k centres chosen by k-means++.
+template <Real T>
+Isodata<T> isodata(MatrixView<T> X, Index k, const IsodataOptions& options = {},
+                   const Context& context = Context{}) {
+  detail::check_fit_input(X, options.sample_weight, k, context);
+  detail::require_distinct(k, detail::distinct_rows(X, options.sample_weight, context));
+  Random random(options.seed);
+  return detail::run_isodata(
+      X, detail::seed(X, options.sample_weight, k, Seeding::kmeans_plus_plus, random, context),
+      options, context);
+}
+
+/// From given centres.
+template <Real T>
+Isodata<T> isodata(MatrixView<T> X, MatrixView<T> start, const IsodataOptions& options = {},
+                   const Context& context = Context{}) {
+  detail::check_fit_input(X, options.sample_weight, start.rows, context);
+  check_centers(start, X, "init", context);
+  return detail::run_isodata(X, Matrix<T>(start), options, context);
+}
+
+}  // namespace covey

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cmath>
+
+#include "covey/core/context.hpp"
+#include "covey/partition/source.hpp"
+
+/// Lloyd's iteration over any Source.
+namespace covey {
+
+/// Centres, and the cells that they make.
+template <class T>
+struct Fit {
+  Matrix<T> centers;
+  Cells cells;
+  Index n_iter = 0;
+  bool converged = false;
+};
+
+struct Stop {
+  Index max_iter = 300;
+  double tol =
+      0;  // stop once moving the centres to the means lowers the error by at most this share
+};
+
+namespace detail {
+
+/// The positions of the `count` greatest positive values, greatest first.
+inline std::vector<Row> greatest(const std::vector<double>& values, Index count) {
+  std::vector<Row> order = all_rows(std::ssize(values));
+  std::erase_if(order, [&](Row i) { return !(values[i] > 0); });
+  std::ranges::stable_sort(order, std::greater{}, [&](Row i) { return values[i]; });
+  order.resize(std::min(std::ssize(order), std::ptrdiff_t(count)));
+  return order;
+}
+
+/// Assigns the rows and leaves no cell empty: its centre moves onto the row that is worst served.
+/// If every row lies on a centre already, there are too few distinct rows, and the centre goes.
+template <class T>
+Cells assign_to_all(Source<T>& source, Matrix<T>& centers) {
+  for (;;) {
+    Cells cells = source.assign(centers.view());
+    std::vector<Row> empty = all_rows(centers.rows);
+    std::erase_if(empty, [&](Row c) { return cells.weights[c] > 0; });
+    if (empty.empty()) return cells;
+    const Survey<T> survey = source.survey();
+    const std::vector<Row> donors = greatest(survey.reach, std::ssize(empty));
+    for (std::size_t i = 0; i < donors.size(); ++i)
+      std::copy_n(survey.farthest.row(donors[i]), centers.cols, centers.row(empty[i]));
+    for (; donors.empty() && !empty.empty(); empty.pop_back()) centers.remove(empty.back());
+  }
+}
+
+/// The mean of identical rows can miss them by rounding. If that is all the error, this removes it.
+template <class T>
+void snap_to_rows(Source<T>& source, Fit<T>& fit) {
+  double energy = 0;
+  for (Index c = 0; c < fit.centers.rows; ++c) {
+    const double* mean = fit.cells.means.row(c);
+    energy +=
+        fit.cells.weights[c] * std::transform_reduce(mean, mean + fit.centers.cols, mean, 0.0);
+  }
+  if (fit.cells.error == 0 || fit.cells.error > 1e-20 * energy) return;
+  Matrix<T> rows = source.survey().farthest;
+  if (source.assign(rows.view()).error == 0) fit.centers = std::move(rows);
+  fit.cells = assign_to_all(source, fit.centers);
+}
+
+}  // namespace detail
+
+/// However it stops, the source is left assigned to the centres that it returns.
+template <class T>
+Fit<T> lloyd(Source<T>& source, Matrix<T> centers, Stop stop, const Context& context) {
+  Fit<T> fit{std::move(centers), {}};
+  fit.cells = detail::assign_to_all(source, fit.centers);
+  while (fit.n_iter < stop.max_iter && !fit.converged) {
+    context.report(fit.n_iter++, stop.max_iter);
+    Matrix<T> means(fit.cells.means.view());
+    fit.converged = fit.cells.error == 0 || means.values == fit.centers.values;
+    if (fit.converged) break;
+    double gain = 0;
+    for (Index c = 0; c < means.rows && stop.tol > 0; ++c)
+      gain += fit.cells.weights[c] * squared_distance(means.row(c), fit.centers.row(c), means.cols);
+    fit.centers = std::move(means);
+    fit.cells = detail::assign_to_all(source, fit.centers);
+    fit.converged = stop.tol > 0 && gain <= stop.tol * fit.cells.error;
+  }
+  fit.converged = fit.converged || Matrix<T>(fit.cells.means.view()).values == fit.centers.values;
+  detail::snap_to_rows(source, fit);
+  return fit;
+}
+
+/// One cell that holds every row.
+template <class T>
+Fit<T> single_cell(Source<T>& source, const Context& context) {
+  return lloyd(source, Matrix<T>(1, source.dims()), {}, context);
+}
+
+}  // namespace covey

@@ -1,0 +1,198 @@
+#pragma once
+
+#include "covey/partition/cell_sums.hpp"
+#include "covey/search/panels.hpp"
+#include "covey/search/validate.hpp"
+
+/// Measures of a labelling. Labels are below the number of rows, and need not all be used.
+namespace covey {
+
+using LabelSpan = std::span<const Index>;
+
+namespace detail {
+
+/// The rows grouped by label, with unused labels left out.
+struct Groups {
+  std::vector<Row> rows, starts{0}, of_row;
+
+  Groups(LabelSpan labels, Index n) : rows(n), of_row(n) {
+    require(std::ssize(labels) == n, "there are ", labels.size(), " labels for ", n, " rows");
+    std::vector<Row> number(n);
+    for (Index i = 0; i < n; ++i) {
+      require(labels[i] >= 0 && labels[i] < n, "the label of row ", i, " is ", labels[i],
+              "; labels must be from 0 to ", n - 1);
+      ++number[labels[i]];
+    }
+    for (Row& entry : number)
+      if (entry > 0) starts.push_back(starts.back() + entry), entry = Row(count() - 1);
+    std::vector<Row> next = starts;
+    for (Row i = 0; i < n; ++i) rows[next[of_row[i] = number[labels[i]]]++] = i;
+  }
+
+  Index count() const { return std::ssize(starts) - 1; }
+  Index size(Index group) const { return starts[group + 1] - starts[group]; }
+
+  void require_comparable(const char* score) const {
+    require(count() >= 2 && count() < std::ssize(rows), score,
+            " needs from 2 to n - 1 clusters; there are ", count(), " for ", rows.size(), " rows");
+  }
+};
+
+/// The clusters' means and the grand mean, all measured from `origin`.
+struct Means {
+  std::vector<double> origin, grand;
+  Matrix<double> of_group;
+
+  template <class T>
+  Means(MatrixView<T> X, const Groups& groups)
+      : origin(exact_origin(X)), grand(X.cols), of_group(groups.count(), X.cols) {
+    for (Index i = 0; i < X.rows; ++i)
+      kernels<T>().add_scaled(X.row(i), origin.data(), 1, X.cols, of_group.row(groups.of_row[i]));
+    for (Index g = 0; g < groups.count(); ++g)
+      for (Index j = 0; j < X.cols; ++j) {
+        grand[j] += of_group.row(g)[j] / double(X.rows);
+        of_group.row(g)[j] /= double(groups.size(g));
+      }
+  }
+
+  template <class T>
+  void residual(const T* row, Index group, double* out) const {
+    for (Index j = 0; j < of_group.cols; ++j)
+      out[j] = (row[j] - origin[j]) - of_group.row(group)[j];
+  }
+
+  /// Each row's squared distance to its cluster's mean.
+  template <class T>
+  Buffer<double> squared_residuals(MatrixView<T> X, const Groups& groups,
+                                   const Context& context) const {
+    Buffer<double> squares(X.rows);
+    context.parallel_for(X.rows, double(X.cols), [&](Index begin, Index end) {
+      std::vector<double> r(X.cols);
+      for (Index i = begin; i < end; ++i) {
+        residual(X.row(i), groups.of_row[i], r.data());
+        squares[i] = std::transform_reduce(r.begin(), r.end(), r.begin(), 0.0);
+      }
+    });
+    return squares;
+  }
+};
+
+template <class T>
+Groups checked_groups(MatrixView<T> X, LabelSpan labels, const Context& context) {
+  const double magnitude = check_finite(X, "X", context);
+  check_overflow<double>(magnitude, double(X.rows) * double(X.cols), true, "X");
+  check_underflow<double>(magnitude, "X");
+  return Groups(labels, X.rows);
+}
+
+inline double variance_ratio(double between, double within, double rows, Index k) {
+  return between == 0 ? 0 : between / double(k - 1) / (within / (rows - double(k)));
+}
+
+}  // namespace detail
+
+/// The scatter matrices W, B and T = W + B.
+struct Scatter {
+  Matrix<double> within, between, total;
+};
+
+template <Real T>
+Scatter scatter(MatrixView<T> X, LabelSpan labels, const Context& context = Context{}) {
+  const detail::Groups groups = detail::checked_groups(X, labels, context);
+  const detail::Means means(X, groups);
+  const Index d = X.cols, shards = std::clamp<Index>(X.rows / (64 * d), 1, 16);
+  require_memory(double(shards + 3) * double(d) * double(d) * sizeof(double),
+                 "the scatter matrices");
+  const std::vector<double> zeros(d);
+  const auto add_outer = [&](Matrix<double>& sum, const double* v, double weight) {
+    for (Index j = 0; j < d; ++j)
+      kernels<double>().add_scaled(v, zeros.data(), weight * v[j], std::min(d, round_up(j + 1, 8)),
+                                   sum.row(j));
+  };
+  std::vector<Matrix<double>> parts(shards, Matrix<double>(d, d));
+  context.parallel_for(
+      shards, double(X.rows / shards) * double(d * d), [&](Index begin, Index end) {
+        std::vector<double> r(d);
+        for (Index shard = begin; shard < end; ++shard)
+          for (Index i = X.rows * shard / shards; i < X.rows * (shard + 1) / shards; ++i) {
+            means.residual(X.row(i), groups.of_row[i], r.data());
+            add_outer(parts[shard], r.data(), 1);
+            if (i % 16 == 0) context.poll();
+          }
+      });
+  Scatter result{Matrix<double>(d, d), Matrix<double>(d, d), Matrix<double>(d, d)};
+  std::vector<double> offset(d);
+  for (Index g = 0; g < groups.count(); ++g) {
+    for (Index j = 0; j < d; ++j) offset[j] = means.of_group.row(g)[j] - means.grand[j];
+    add_outer(result.between, offset.data(), double(groups.size(g)));
+  }
+  for (Index i = 0; i < d; ++i)
+    for (Index j = 0; j < d; ++j) {
+      const Index lower = std::max(i, j) * d + std::min(i, j);
+      for (const Matrix<double>& part : parts) result.within.row(i)[j] += part.values[lower];
+      result.between.row(i)[j] = result.between.values[lower];
+      result.total.row(i)[j] = result.within.row(i)[j] + result.between.row(i)[j];
+    }
+  return result;
+}
+
+/// Between-cluster over within-cluster variance. Higher is better.
+template <Real T>
+double calinski_harabasz(MatrixView<T> X, LabelSpan labels, const Context& context = Context{}) {
+  const detail::Groups groups = detail::checked_groups(X, labels, context);
+  groups.require_comparable("calinski_harabasz");
+  const detail::Means means(X, groups);
+  const Buffer<double> squares = means.squared_residuals(X, groups, context);
+  double between = 0;
+  for (Index g = 0; g < groups.count(); ++g)
+    between += double(groups.size(g)) *
+               squared_distance(means.of_group.row(g), means.grand.data(), X.cols);
+  return detail::variance_ratio(between, std::reduce(squares.begin(), squares.end()),
+                                double(X.rows), groups.count());
+}
+
+/// The mean over clusters of the worst ratio of two clusters' radii to their distance. Lower is
+/// better. Pairs whose means coincide are left out.
+template <Real T>
+double davies_bouldin(MatrixView<T> X, LabelSpan labels, const Context& context = Context{}) {
+  const detail::Groups groups = detail::checked_groups(X, labels, context);
+  groups.require_comparable("davies_bouldin");
+  const detail::Means means(X, groups);
+  const Buffer<double> squares = means.squared_residuals(X, groups, context);
+  const Index k = groups.count();
+  std::vector<double> radii(k), worst(k);
+  for (Index i = 0; i < X.rows; ++i)
+    radii[groups.of_row[i]] += std::sqrt(squares[i]) / double(groups.size(groups.of_row[i]));
+  const Panels<double> panels(means.of_group.view(), context);
+  context.parallel_for(k, double(k * (X.cols + 16)) / 8, [&](Index begin, Index end) {
+    Buffer<double> apart(k);
+    for (Index a = begin; a < end; ++a) {
+      squared_distances(means.of_group.row(a), panels, k, X.cols, apart.data());
+      for (Index b = 0; b < k; ++b)
+        if (apart[b] > 0)
+          worst[a] = std::max(worst[a], (radii[a] + radii[b]) / std::sqrt(apart[b]));
+    }
+  });
+  return std::reduce(worst.begin(), worst.end()) / double(k);
+}
+
+/// Hubert and Arabie's agreement of two labellings: 1 if they are the same, about 0 by chance.
+inline double adjusted_rand(LabelSpan first, LabelSpan second) {
+  const Index n = std::ssize(first);
+  require(n > 0, "the labels are empty");
+  const detail::Groups a(first, n), b(second, n);
+  Index in_both = 0, in_a = 0, in_b = 0;
+  std::vector<Row> shared(b.count());
+  for (Index g = 0; g < a.count(); ++g) {
+    const auto rows = std::span(a.rows).subspan(a.starts[g], a.size(g));
+    for (const Row row : rows) in_both += shared[b.of_row[row]]++;
+    for (const Row row : rows) shared[b.of_row[row]] = 0;
+    in_a += a.size(g) * (a.size(g) - 1) / 2;
+  }
+  for (Index g = 0; g < b.count(); ++g) in_b += b.size(g) * (b.size(g) - 1) / 2;
+  if (in_both == in_a && in_both == in_b) return 1;
+  const double expected = double(in_a) * double(in_b) / double(n * (n - 1) / 2);
+  return (double(in_both) - expected) / (double(in_a + in_b) / 2 - expected);
+}
+
+}  // namespace covey

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "covey/partition/assigner.hpp"
+#include "covey/partition/lloyd.hpp"
+
+namespace covey {
+
+enum class KMeansMethod {
+  lloyd,     // assign all rows, then move all centres
+  macqueen,  // a row joins its nearest centre, and both centres move at once
+  hartigan,  // sweeps of single moves that lower the error
+  exchange   // always the single move that lowers the error most
+};
+
+namespace detail {
+
+/// The k-means methods that move one row at a time.
+template <class T>
+class SingleMoves {
+ public:
+  SingleMoves(const Assigner<T>& assigner, const Cells& cells, KMeansMethod method,
+              const Context& context)
+      : X_(assigner.data()),
+        weights_(assigner.weights()),
+        method_(method),
+        context_(context),
+        labels_(assigner.labels()),
+        means_(cells.means),
+        sizes_(cells.weights),
+        members_(means_.rows),
+        seen_at_(X_.rows, 0),
+        panels_(means_.view(), context),
+        row_(X_.cols),
+        squares_(means_.rows) {
+    for (Index i = 0; i < X_.rows; ++i) members_[labels_[i]] += weight_of(weights_, i) > 0;
+  }
+
+  Matrix<T> centers() const { return Matrix<T>(means_.view()); }
+
+  /// One iteration: a sweep over the rows, or as many best moves. Returns whether there may be more
+  /// to do.
+  bool iterate() { return method_ == KMeansMethod::exchange ? make_best_moves() : sweep(); }
+
+ private:
+  struct Move {
+    double gain = 0;
+    Index to = -1;
+  };
+
+  /// A move must gain more than this share of the cost of staying, or rounding could cycle.
+  static constexpr double rounding = 1e-12;
+
+  /// What a row adds to the error by being in cell c, per unit of weight.
+  double cost(Index i, Index c, double square) const {
+    if (method_ == KMeansMethod::macqueen) return square;
+    const double weight = weight_of(weights_, i);
+    return square * sizes_[c] /
+           std::max(sizes_[c] + (c == labels_[i] ? -weight : weight), sizes_[c] * rounding);
+  }
+
+  bool can_leave(Index i) const { return weight_of(weights_, i) > 0 && members_[labels_[i]] > 1; }
+
+  Move best_move(Index i) {
+    if (!can_leave(i)) return {};
+    std::copy_n(X_.row(i), X_.cols, row_.begin());
+    squared_distances(row_.data(), panels_, means_.rows, X_.cols, squares_.data());
+    const Index own = labels_[i];
+    const double stay = cost(i, own, squares_[own]),
+                 weight = method_ == KMeansMethod::macqueen ? 0 : weight_of(weights_, i);
+    double least = stay * (1 - rounding);
+    Index to = -1;
+    for (Index c = 0; c < means_.rows; ++c)
+      if (squares_[c] * sizes_[c] < least * (sizes_[c] + weight) && c != own)
+        least = cost(i, to = c, squares_[c]);
+    return {to < 0 ? 0 : weight_of(weights_, i) * (stay - least), to};
+  }
+
+  void move(Index i, Index to) {
+    ++clock_;
+    for (const auto& [c, sign] : {std::pair(labels_[i], -1), std::pair(to, 1)}) {
+      const double weight = sign * weight_of(weights_, i);
+      sizes_[c] = std::max(sizes_[c] + weight, sizes_[c] * rounding), members_[c] += sign;
+      for (Index j = 0; j < X_.cols; ++j)
+        means_.row(c)[j] += weight / sizes_[c] * (X_.row(i)[j] - means_.row(c)[j]);
+      panels_.set(c, means_.row(c));
+    }
+    labels_[i] = to;
+  }
+
+  bool sweep() {
+    const Index before = clock_;
+    for (Index i = 0; i < X_.rows; ++i) {
+      if (seen_at_[i] == clock_) return clock_ != before;  // a whole round has passed with no move
+      seen_at_[i] = clock_;
+      if (const Move best = best_move(i); best.to >= 0) move(i, best.to);
+      if (i % 256 == 255) context_.poll();
+    }
+    return clock_ != before;
+  }
+
+  bool make_best_moves() {
+    std::vector<Move> moves(X_.rows);
+    Index changed[2] = {-1, -1};
+    for (Index made = 0; made < X_.rows; ++made) {
+      Index mover = 0;
+      for (Index i = 0; i < X_.rows; ++i) {
+        if (made == 0 || may_have_changed(i, moves[i], changed)) moves[i] = best_move(i);
+        if (moves[i].gain > moves[mover].gain) mover = i;
+        if (i % 1024 == 0) context_.poll();
+      }
+      if (moves[mover].to < 0) return false;
+      changed[0] = labels_[mover], changed[1] = moves[mover].to;
+      move(mover, moves[mover].to);
+    }
+    return true;
+  }
+
+  /// Whether a change to two cells can have changed a row's best move.
+  bool may_have_changed(Index i, const Move& known, const Index (&changed)[2]) const {
+    for (const Index c : changed)
+      if (c == labels_[i] || c == known.to) return true;
+    const auto cost_in = [&](Index c) {
+      return cost(i, c, squared_distance(X_.row(i), means_.row(c), X_.cols));
+    };
+    return std::min(cost_in(changed[0]), cost_in(changed[1])) <=
+           cost_in(known.to < 0 ? labels_[i] : known.to);
+  }
+
+  const MatrixView<T> X_;
+  const Weights weights_;
+  const KMeansMethod method_;
+  const Context& context_;
+  Labels labels_;
+  Matrix<double> means_;
+  std::vector<double> sizes_;
+  std::vector<Index> members_, seen_at_;
+  Index clock_ = 1;  // counts the moves
+  Panels<double> panels_;
+  std::vector<double> row_, squares_;
+};
+
+template <class T>
+Fit<T> move_single_rows(Assigner<T>& assigner, Matrix<T> start, KMeansMethod method, Index max_iter,
+                        const Context& context) {
+  Fit<T> fit = lloyd(assigner, std::move(start), {0}, context);
+  if (max_iter == 0 || fit.cells.error == 0) return fit;
+  SingleMoves<T> moves(assigner, fit.cells, method, context);
+  Index n_iter = 0;
+  bool more = true;
+  for (; more && n_iter < max_iter; ++n_iter)
+    context.report(n_iter, max_iter), more = moves.iterate();
+  // Where no row can move, Lloyd changes no label; it only takes the running means' rounding away.
+  fit = lloyd(assigner, moves.centers(), {more ? 0 : 1}, context);
+  fit.n_iter = n_iter, fit.converged = !more;
+  return fit;
+}
+
+}  // namespace detail
+}  // namespace covey

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+
+#include "covey/som/lattice.hpp"
+
+namespace covey {
+
+enum class Neighbourhood { gaussian, bubble };
+enum class SomMode { batch, online };
+enum class SomStart { pca, random };
+
+/// A value that falls geometrically through two phases. Ordering takes the first third of the
+/// training and 60% of the fall; fine-tuning takes the rest.
+struct Decay {
+  double start, end;
+
+  static constexpr double ordering_time = 1.0 / 3, ordering_fall = 0.6;
+
+  double at(Index step, Index steps) const {
+    const double time = steps > 1 ? double(step) / double(steps - 1) : 1;
+    const double fall = time < ordering_time
+                            ? ordering_fall * time / ordering_time
+                            : 1 - (1 - ordering_fall) * (1 - time) / (1 - ordering_time);
+    return start * std::pow(end / start, fall);
+  }
+};
+
+struct SomOptions {
+  Neighbourhood kernel = Neighbourhood::gaussian;
+  SomMode mode = SomMode::batch;
+  SomStart init = SomStart::pca;
+  std::optional<Index> epochs = {};
+  std::optional<Decay> sigma = {};
+  Decay learning_rate = {0.5, 0.02};  // online only
+  /// Stop in fine-tuning once an epoch moves the units by less than this share of the map's spread.
+  double tol = 0;
+  Weights sample_weight = {};
+  std::uint64_t seed = 0;
+
+  Decay sigma_for(const Lattice& lattice) const {
+    const bool bubble = kernel == Neighbourhood::bubble;
+    const double end = bubble ? 1 : 0.75;
+    return sigma.value_or(Decay{
+        std::max(end, double(std::max(lattice.rows, lattice.cols)) / (bubble ? 1.5 : 2.5)), end});
+  }
+
+  /// Online training wants Kohonen's 500 steps per unit.
+  Index epochs_for(const Lattice& lattice, Index rows) const {
+    return epochs.value_or(
+        mode == SomMode::batch ? 30 : std::max<Index>(2, ceil_div(500 * lattice.units(), rows)));
+  }
+
+  void check() const {
+    require(epochs.value_or(0) >= 0 && tol >= 0, "epochs and tol must not be negative");
+    for (const double value : {sigma ? sigma->start : 1, sigma ? sigma->end : 1})
+      require(value >= 1e-6 && value <= 1e6, "sigma must be from 1e-6 to 1e6, not ", value);
+    for (const double value : {learning_rate.start, learning_rate.end})
+      require(value > 0 && value <= 1, "learning_rate must be above 0 and at most 1, not ", value);
+  }
+};
+
+}  // namespace covey

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "covey/partition/kmeans.hpp"
+
+/// Codebooks by splitting (Linde, Buzo and Gray, 1980).
+namespace covey {
+
+struct LbgOptions {
+  bool refine = true;  // relocate useless codewords at the end
+  double tol = 1e-4;   // see Stop
+  Weights sample_weight = {};
+  std::uint64_t seed = 0;
+};
+
+struct LbgLevel {
+  Index size;
+  double distortion;  // the mean squared error per component
+};
+
+template <class T>
+struct Codebook {
+  Matrix<T> vectors;  // fewer than asked for if the data has fewer distinct rows
+  std::vector<LbgLevel> history;
+  double distortion() const { return history.back().distortion; }
+};
+
+/// Each level splits every cell, the last level only the worst ones.
+template <Real T>
+Codebook<T> lbg(Source<T>& source, Index size, const LbgOptions& options = {},
+                const Context& context = Context{}) {
+  require(size >= 1, "size must be at least 1, not ", size);
+  require(options.tol >= 0, "tol must be at least 0, not ", options.tol);
+  // Refinement will move the codewords anyway, so the levels before it need not settle.
+  const Stop stop{300, options.tol},
+      level_stop{300, options.refine ? 10 * options.tol : options.tol};
+  Codebook<T> book;
+  Fit<T> fit = single_cell(source, context);
+  const double components = fit.cells.total_weight() * double(source.dims());
+  for (Index before = 0; fit.centers.rows > before;) {
+    before = fit.centers.rows;
+    book.history.push_back({before, fit.cells.error / components});
+    if (before == size) break;
+    const Context::Stage stage(context, 0, 1);
+    const Survey<T> survey = source.survey();
+    fit = lloyd(source,
+                detail::split_cells(fit, survey, detail::greatest(survey.errors, size - before)),
+                level_stop, context);
+  }
+  Random random(options.seed);
+  if (options.refine)
+    fit = detail::optimize(source, std::move(fit.centers), stop, &random, context);
+  book.history.back() = {fit.centers.rows, fit.cells.error / components};
+  book.vectors = std::move(fit.centers);
+  return book;
+}
+
+template <Real T>
+Codebook<T> lbg(MatrixView<T> X, Index size, const LbgOptions& options = {},
+                const Context& context = Context{}) {
+  detail::check_fit_input(X, options.sample_weight, 1, context);
+  Assigner<T> assigner(X, options.sample_weight, context);
+  return lbg(assigner, size, options, context);
+}
+
+}  // namespace covey
