@@ -1,0 +1,108 @@
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "covey/core/context.hpp"
+#include "covey/core/error.hpp"
+#include "covey/distance/metric.hpp"
+
+/// Between NumPy and the core, without copies. The Python layer passes only C-ordered arrays of
+/// the right type and number of axes, so each function takes py::array and picks T by its dtype.
+namespace covey::bindings {
+
+namespace py = pybind11;
+
+void bind_distance(py::module_&);
+void bind_hierarchy(py::module_&);
+void bind_partition(py::module_&);
+void bind_scores(py::module_&);
+void bind_categorical(py::module_&);
+void bind_som(py::module_&);
+
+template <class T>
+const T* data_of(const py::array& array) {
+  if (!py::isinstance<py::array_t<T, py::array::c_style>>(array))
+    throw py::type_error("the core needs a C-ordered array of the right dtype");
+  return static_cast<const T*>(array.data());
+}
+
+template <class T>
+MatrixView<T> matrix(const py::array& array) {
+  require(array.ndim() == 2, "the core needs a 2-d array");
+  return {data_of<T>(array), array.shape(0), array.shape(1)};
+}
+
+template <class T>
+std::span<const T> flat(const py::array& array) {
+  return {data_of<T>(array), std::size_t(array.size())};
+}
+
+using OptionalArray = std::optional<py::array>;
+
+inline Weights weights(const OptionalArray& array) {
+  return array ? flat<double>(*array) : Weights{};
+}
+
+/// Calls body(T{}) for the array's floating-point type.
+template <class Body>
+py::object with_dtype(const py::array& array, Body body) {
+  return array.itemsize() == 4 ? py::object(body(float{})) : py::object(body(double{}));
+}
+
+/// Hands a vector's memory over to NumPy.
+template <class Vector>
+py::array to_numpy(Vector values, std::vector<py::ssize_t> shape) {
+  auto owned = std::make_unique<Vector>(std::move(values));
+  const py::capsule owner(owned.get(), [](void* vector) { delete static_cast<Vector*>(vector); });
+  return py::array_t<typename Vector::value_type>(std::move(shape), owned.release()->data(), owner);
+}
+
+template <class T, class Allocator>
+py::array to_numpy(std::vector<T, Allocator> values) {
+  const auto size = py::ssize_t(values.size());
+  return to_numpy(std::move(values), {size});
+}
+
+template <class T>
+py::array to_numpy(Matrix<T> values) {
+  return to_numpy(std::move(values.values), {py::ssize_t(values.rows), py::ssize_t(values.cols)});
+}
+
+/// The number of threads (0 for the default) and the progress callback or None.
+using Execution = std::pair<int, py::object>;
+
+/// Runs job(context) without the GIL, taking it back now and then for Ctrl-C and progress.
+template <class Job>
+auto run(const Execution& execution, Job job) {
+  const py::object& progress = execution.second;
+  const py::gil_scoped_release released;
+  const Context context(execution.first, [&](Index done, Index total) {
+    const py::gil_scoped_acquire acquired;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    if (!progress.is_none()) progress(done, total);
+  });
+  return job(context);
+}
+
+/// The enumerator at a position, which the Python layer takes from its list of the names.
+template <class Enum>
+Enum enumerator(int position) {
+  return static_cast<Enum>(position);
+}
+
+using MetricArguments = std::tuple<int, double, std::vector<int>, std::vector<double>>;
+
+inline Metric to_metric(const MetricArguments& arguments) {
+  const auto& [kind, p, columns, column_weights] = arguments;
+  Metric metric{enumerator<MetricKind>(kind), p, {}, column_weights};
+  for (const int column : columns) metric.columns.push_back(enumerator<ColumnKind>(column));
+  return metric;
+}
+
+}  // namespace covey::bindings

@@ -1,0 +1,33 @@
+"""What all result objects share."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar, dataclass_transform
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+class Result:
+    """An immutable record whose arrays are read-only."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        Result.__post_init__(self)
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+def record(cls: type[T]) -> type[T]:
+    """Make a frozen dataclass that keeps its own repr and compares by identity."""
+    return dataclass(frozen=True, eq=False, repr=False)(cls)
+
+
+def brief(values: Any) -> str:
+    """A list for a repr or a message, shortened if it is long."""
+    shown = [str(value) for value in values[:12]]
+    return "[" + ", ".join(shown + ["..."] * (len(values) > 12)) + "]"

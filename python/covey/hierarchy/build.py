@@ -1,0 +1,69 @@
+"""Trees from observations or distances."""
+
+from typing import Any
+
+from covey import _core
+from covey._input.arguments import Execution, choice, number
+from covey._input.arrays import weights
+from covey._input.frames import row_names
+from covey._input.metrics import observations_or_distances
+from covey._types import Array, Data, Names, Progress
+from covey.hierarchy.dendrogram import Dendrogram
+
+METHODS = ("single", "complete", "average", "weighted", "centroid", "median", "ward", "genie")
+
+
+def _leaf_names(X: Data, linkage_matrix: Array) -> Names:
+    names = row_names(X)
+    return names if names and len(names) == len(linkage_matrix) + 1 else None
+
+
+def linkage(
+    X: Data,
+    method: str = "ward",
+    metric: str | None = None,
+    *,
+    sample_weight: Data = None,
+    p: float | None = None,
+    column_weights: Any = None,
+    gini_threshold: float = 0.3,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> Dendrogram:
+    """The exact agglomerative tree, with heights on SciPy's scale.
+
+    A 2-d X is observations and a 1-d X is condensed distances; metric="precomputed" takes a
+    square or a condensed matrix. Methods: single, complete, average, weighted, centroid, median,
+    ward and genie.
+
+    >>> linkage([[0], [1], [3], [7]], "single").heights.tolist()
+    [1.0, 2.0, 4.0]
+    """
+    kind = choice("method", method, METHODS)
+    array, chosen = observations_or_distances(X, metric, p, column_weights, threads)
+    threshold = number("gini_threshold", gini_threshold)
+    with Execution(threads, progress) as execution:
+        Z = _core.linkage(array, kind, chosen, weights(sample_weight), threshold, execution)
+    return Dendrogram(Z, _leaf_names(X, Z), METHODS[kind])
+
+
+def diana(
+    X: Data,
+    metric: str | None = None,
+    *,
+    p: float | None = None,
+    column_weights: Any = None,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> Dendrogram:
+    """The divisive tree by splinter groups. X and metric are as for `linkage`.
+
+    Heights are cluster diameters, and the tree's `coefficient` is the divisive coefficient.
+
+    >>> diana([[0], [1], [3], [7]]).heights.tolist()
+    [1.0, 3.0, 7.0]
+    """
+    array, chosen = observations_or_distances(X, metric, p, column_weights, threads)
+    with Execution(threads, progress) as execution:
+        Z = _core.diana(array, chosen, execution)
+    return Dendrogram(Z, _leaf_names(X, Z), "diana")

@@ -1,0 +1,37 @@
+"""Trees as Newick text."""
+
+import re
+
+import numpy as np
+
+from covey import _core
+from covey.hierarchy.dendrogram import Dendrogram
+
+# Unquoted, an underscore would be read back as a space.
+_PLAIN = re.compile(r"[A-Za-z0-9.+-]+")
+
+
+def _quoted(name: str) -> str:
+    return name if _PLAIN.fullmatch(name) else "'" + name.replace("'", "''") + "'"
+
+
+def newick(tree: Dendrogram) -> str:
+    n = tree.n_leaves
+    labels = [*map(_quoted, tree.names)] if tree.names else [*map(str, range(n))]
+    if n == 1:
+        return labels[0] + ";"
+    children = tree.children
+    heights = np.concatenate([np.zeros(n), tree.heights])
+    lengths = np.zeros(2 * n - 1)
+    lengths[children] = tree.heights[:, None] - heights[children]
+    ends = np.full(2 * n - 1, "", object)
+    ends[children[:, 0]] = ","
+
+    # A node's text ends after its last leaf, and a child's before its parent's.
+    first = _core.first_positions(tree.matrix)
+    last = first + np.concatenate([np.ones(n, np.int64), tree.sizes])
+    opening = np.bincount(first[n:], minlength=n)[first[:n]].tolist()
+    heads = ["(" * count + label for count, label in zip(opening, labels, strict=True)]
+    order = np.argsort(last, kind="stable")[:-1]
+    parts = np.array(heads + [")"] * (n - 1), object)[order], lengths[order], ends[order]
+    return "".join(map("{}:{!r}{}".format, *(part.tolist() for part in parts))) + ");"

@@ -1,0 +1,147 @@
+"""Results on disk: one .npz file with no pickle inside, as docs/files.md describes."""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from typing import Any
+
+import numpy as np
+
+from covey import _core
+from covey._result import Result
+from covey._types import Array
+from covey.distance import Scaler
+from covey.hierarchy.dendrogram import Dendrogram
+from covey.hierarchy.mona import Mona
+from covey.io.atomic import Path, replacing
+from covey.maps.result import SOM
+from covey.partition.choose_k import KChoice
+from covey.partition.condorcet import CondorcetPartition
+from covey.partition.isodata import IsodataPartition, IsodataStep
+from covey.partition.result import Partition
+from covey.partition.scores import Scatter
+from covey.scaled import Scaled
+from covey.table import Table
+from covey.vq.codebook import Codebook
+from covey.vq.codec import ImageCodec
+from covey.vq.encoded import MAGIC, EncodedImage
+
+VERSION = 1
+
+# The names in the file, and the kinds and numbers of axes that each type's arrays must have.
+_PARTITION = {"labels": ("i", 1), "centers": ("f", 2), "sizes": ("i", 1)}
+_TYPES: dict[str, tuple[type, dict[str, tuple[str, int]]]] = {
+    "Dendrogram": (Dendrogram, {"matrix": ("f", 2)}),
+    "Mona": (Mona, {"labels": ("i", 1), "nodes": ("i", 2), "fills": ("i", 2)}),
+    "Partition": (Partition, _PARTITION),
+    "IsodataPartition": (IsodataPartition, _PARTITION),
+    "IsodataStep": (IsodataStep, {}),
+    "KChoice": (KChoice, {"scores": ("f", 1)}),
+    "CondorcetPartition": (
+        CondorcetPartition,
+        {"labels": ("i", 1), "mode_codes": ("i", 2), "records": ("i", 2)},
+    ),
+    "Scatter": (Scatter, {"within": ("f", 2), "between": ("f", 2), "total": ("f", 2)}),
+    "SOM": (SOM, {"weights": ("f", 3)}),
+    "Codebook": (Codebook, {"vectors": ("f", 2)}),
+    "ImageCodec": (ImageCodec, {"codewords": ("u", 4)}),
+    "Scaler": (Scaler, {"center": ("f", 1), "scale": ("f", 1)}),
+    "Scaled": (Scaled, {}),
+    "Table": (Table, {}),
+}
+_NAMES = {cls: name for name, (cls, _) in _TYPES.items()}
+
+
+def _describe(value: Any, key: str, arrays: dict[str, Any]) -> Any:
+    if type(value) in _NAMES:
+        fields = {
+            name: _describe(field, f"{key}{name}.", arrays) for name, field in vars(value).items()
+        }
+        return {"type": _NAMES[type(value)], "fields": fields}
+    if isinstance(value, tuple):
+        return [
+            item if isinstance(item, str) else _describe(item, f"{key}{i}.", arrays)
+            for i, item in enumerate(value)
+        ]
+    if isinstance(value, np.generic):
+        return value.item()
+    if not hasattr(value, "dtype"):
+        return value
+    if value.dtype == object:
+        return {"cells": value.tolist()}
+    arrays[key[:-1]] = np.asarray(value)
+    return {"array": key[:-1]}
+
+
+def _rebuild(entry: Any, arrays: Any) -> Any:
+    if isinstance(entry, list):
+        return tuple(_rebuild(item, arrays) for item in entry)
+    if not isinstance(entry, dict):
+        return entry
+    if "cells" in entry:
+        return np.array(entry["cells"], object)
+    if "array" in entry:
+        array: Array = arrays[entry["array"]]
+        return np.ascontiguousarray(array, array.dtype.newbyteorder("="))
+    cls, expected = _TYPES[entry["type"]]
+    result = cls(**{name: _rebuild(field, arrays) for name, field in entry["fields"].items()})
+    for name, form in expected.items():
+        if (getattr(result, name).dtype.kind, getattr(result, name).ndim) != form:
+            raise ValueError(f"its {name} has the wrong form")
+    if isinstance(result, Dendrogram):
+        _core.check_linkage(result.matrix)
+    return result
+
+
+def save(result: Result | Table, path: Path) -> None:
+    """Store any result at exactly this path, replacing the file only once the new one is whole."""
+    if isinstance(result, EncodedImage):
+        with replacing(path) as file:
+            file.write(result.to_bytes())
+        return
+    if type(result) not in _NAMES:
+        raise TypeError(f"result must be one of covey's results, not {type(result).__name__}")
+    arrays: dict[str, Any] = {}
+    manifest = {"format": "covey", "version": VERSION, "result": _describe(result, "", arrays)}
+    arrays["manifest"] = np.frombuffer(json.dumps(manifest).encode(), np.uint8)
+    with replacing(path) as file:
+        np.savez_compressed(file, **arrays) if isinstance(result, ImageCodec) else np.savez(
+            file, **arrays
+        )
+
+
+def load(path: Path) -> Any:
+    """Open what `save` stored. It runs no code from the file."""
+    name = os.fspath(path)
+    with open(path, "rb") as file:
+        data = file.read(len(MAGIC))
+        if not data.startswith((MAGIC, b"PK")):
+            raise ValueError(f"{name} is not a file that covey saved")
+        data += file.read()
+    try:
+        if data.startswith(MAGIC):
+            return EncodedImage.from_bytes(data)
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            if "manifest" not in arrays:
+                raise ValueError("it is not a file that covey saved")
+            _core.require_memory(float(sum(item.file_size for item in arrays.zip.infolist())), name)
+            manifest = json.loads(arrays["manifest"].tobytes())
+            if manifest["version"] > VERSION:
+                raise ValueError(f"it has format version {manifest['version']}: upgrade covey")
+            return _rebuild(manifest["result"], arrays)
+    except ValueError as error:
+        raise ValueError(f"cannot load {name}: {error}") from None
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RuntimeError,
+        SyntaxError,
+    ) as error:
+        raise ValueError(f"cannot load {name}: it is damaged or cut short ({error})") from None

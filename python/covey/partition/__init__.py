@@ -1,0 +1,1 @@
+"""Flat clusterings and their scores."""

@@ -1,0 +1,85 @@
+"""Categorical records, clustered by vote."""
+
+import numpy as np
+
+from covey import _core
+from covey._input.arguments import Execution, integer, number, optional_integer
+from covey._input.columns import Value, columns_of, fitted_columns
+from covey._input.frames import column_names, row_names
+from covey._result import Result, brief, record
+from covey._types import Array, Data, Names, Progress
+
+
+@record
+class CondorcetPartition(Result):
+    """`score` is the sum of the votes over all pairs of records within clusters.
+
+    `records` holds the fitted table as positions in each column's `levels`, -1 for missing.
+    """
+
+    labels: Array
+    score: int
+    mode_codes: Array
+    n_passes: int
+    converged: bool
+    records: Array
+    levels: tuple[tuple[Value, ...], ...]
+    columns: Names = None
+    names: Names = None
+
+    @property
+    def sizes(self) -> Array:
+        return np.bincount(self.labels)
+
+    @property
+    def modes(self) -> Array:
+        """Each cluster's commonest value in each column; None where it has no value."""
+        pairs = zip(self.levels, self.mode_codes.T, strict=True)
+        return np.column_stack(
+            [np.array([*levels, None], object)[codes] for levels, codes in pairs]
+        )
+
+    def __repr__(self) -> str:
+        return f"CondorcetPartition(k={len(self.mode_codes)}, score={self.score}, sizes={brief(self.sizes)})"
+
+    def predict(self, table: Data) -> Array:
+        """The cluster that each new record scores highest with. It opens no new cluster."""
+        columns = fitted_columns(table, len(self.levels), self.columns)
+        codes = [
+            column.recoded({level: code for code, level in enumerate(levels)}, len(levels), -1)
+            for column, levels in zip(columns, self.levels, strict=True)
+        ]
+        with Execution() as execution:
+            return _core.condorcet_predict(
+                self.records, self.labels, np.column_stack(codes).astype(np.int32), execution
+            )
+
+
+def condorcet(
+    table: Data,
+    *,
+    max_passes: int = 20,
+    max_clusters: int | None = None,
+    tol: float = 0,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> CondorcetPartition:
+    """Cluster categorical records by vote, finding the number of clusters.
+
+    A field votes +1 where two records agree and -1 where they differ; None and NaN cast no vote.
+    Passes end at `max_passes`, when less than the share `tol` of the records move, or when none do.
+
+    >>> condorcet([["a", "x"], ["b", "y"], ["a", "x"]]).labels.tolist()
+    [0, 1, 0]
+    """
+    limits = (
+        integer("max_passes", max_passes),
+        optional_integer("max_clusters", max_clusters),
+        number("tol", tol),
+    )
+    columns = columns_of(table, "table", categorical=True)
+    records = np.ascontiguousarray(np.array([column.values for column in columns]).T)
+    with Execution(threads, progress) as execution:
+        fit = _core.condorcet(records, *limits, execution)
+    levels = tuple(column.levels or () for column in columns)
+    return CondorcetPartition(*fit, records, levels, column_names(table), row_names(table))

@@ -1,0 +1,81 @@
+"""ISODATA: k-means that changes its number of clusters."""
+
+from covey import _core
+from covey._input.arguments import Execution, integer, optional_integer, optional_number, seed_value
+from covey._input.arrays import points, weights
+from covey._input.frames import column_names, row_names
+from covey._result import Result, record
+from covey._types import Data, Progress, Seed
+from covey.partition.kmeans import given_start
+from covey.partition.result import Partition
+
+
+@record
+class IsodataStep(Result):
+    """The clusters that one iteration settled on after its discards, and what it did to them."""
+
+    clusters: int
+    sse: float
+    discarded: int
+    split: int
+    merged: int
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.clusters} clusters, sse {self.sse:.6g}: "
+            f"discarded {self.discarded}, split {self.split}, merged {self.merged}"
+        )
+
+
+@record
+class IsodataPartition(Partition):
+    """A Partition with each iteration's `history` and the thresholds that were in force."""
+
+    history: tuple[IsodataStep, ...] = ()
+    min_size: float = 0
+    max_std: float = 0
+    min_distance: float = 0
+
+
+def isodata(
+    X: Data,
+    k: int,
+    *,
+    min_size: float | None = None,
+    max_std: float | None = None,
+    min_distance: float | None = None,
+    max_merges: int | None = None,
+    init: Data = None,
+    max_iter: int = 100,
+    sample_weight: Data = None,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> IsodataPartition:
+    """Start from k clusters; discard small ones, split wide ones and merge close ones.
+
+    min_size: a cluster with fewer rows is discarded.
+    max_std: a cluster with a larger standard deviation in any column is split.
+    min_distance: centres that are closer are merged, at most `max_merges` pairs at a time.
+    Thresholds that are left out come from the data. `init` is k starting centres.
+
+    >>> len(isodata([0, 1, 2, 50, 51, 52, 90, 91, 92], 1).centers)
+    3
+    """
+    rows, columns, k = points(X), column_names(X), integer("k", k)
+    with Execution(threads, progress) as execution:
+        fit, history, thresholds = _core.isodata(
+            rows,
+            k,
+            None if init is None else given_start(init, k, rows, columns),
+            optional_number("min_size", min_size),
+            optional_number("max_std", max_std),
+            optional_number("min_distance", min_distance),
+            optional_integer("max_merges", max_merges, 0),
+            integer("max_iter", max_iter),
+            weights(sample_weight),
+            seed_value(seed),
+            execution,
+        )
+    steps = tuple(IsodataStep(*step) for step in history)
+    return IsodataPartition(*fit, columns, row_names(X), steps, *thresholds)

@@ -1,0 +1,1 @@
+"""Vector quantization: codebooks, and images made of them."""

@@ -1,0 +1,105 @@
+"""Images as arrays of shape (height, width) or (height, width, channels), of 8 or 16 bits."""
+
+import io
+import math
+import os
+from typing import Any
+
+import numpy as np
+
+from covey._extras import need
+from covey._input.arguments import number
+from covey._types import Array
+from covey.io.atomic import Path, replacing
+
+MAX_PIXELS = 2**28
+
+
+def read_image(path: Path) -> Array:
+    """An image file, upright, with a palette resolved and transparency kept as a channel."""
+    pillow = need("PIL.Image", "io")
+    try:
+        with pillow.open(path) as image:
+            return _from_pillow(need("PIL.ImageOps", "io").exif_transpose(image))
+    except (FileNotFoundError, PermissionError, IsADirectoryError):
+        raise
+    except (OSError, SyntaxError, pillow.DecompressionBombError) as error:
+        raise ValueError(f"{os.fspath(path)} cannot be read as an image: {error}") from None
+
+
+def _from_pillow(image: Any) -> Array:
+    if image.mode.startswith("I") or image.mode == "F":
+        values = np.asarray(image)
+        if not np.array_equal(values, values.clip(0, 65535).astype(np.uint16)):
+            raise ValueError("the image has values that are not whole numbers from 0 to 65535")
+        return values.astype(np.uint16)
+    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+    return np.asarray(image.convert(mode + "A" * image.has_transparency_data))
+
+
+def write_image(image: Array, path: Path) -> None:
+    """Write an image in the format of the path's ending."""
+    pillow = need("PIL.Image", "io")
+    kind = pillow.registered_extensions().get(os.path.splitext(path)[1].lower())
+    if kind not in pillow.SAVE:
+        raise ValueError(f"{os.fspath(path)} must end like an image file, such as .png")
+    if image.dtype == np.uint16 and image.ndim == 3:
+        raise ValueError("Pillow cannot write colour images of 16 bits")
+    encoded = io.BytesIO()
+    pillow.fromarray(image).save(encoded, kind)
+    with replacing(path) as file:
+        file.write(encoded.getbuffer())
+
+
+def as_image(image: Any, name: str = "image") -> Array:
+    if isinstance(image, str | os.PathLike):
+        return read_image(image)
+    array = _from_pillow(image) if hasattr(image, "getbands") else np.asarray(image)
+    if array.dtype.kind != "u" or array.dtype.itemsize > 2:
+        raise TypeError(f"{name} must be of uint8 or uint16, not {array.dtype}")
+    if array.ndim not in (2, 3) or array.size == 0 or math.prod(array.shape[2:]) > 4:
+        raise ValueError(
+            f"{name} must be (height, width) or (height, width, 1 to 4), not {array.shape}"
+        )
+    if array.shape[0] * array.shape[1] > MAX_PIXELS:
+        raise ValueError(f"{name} has more than the limit of {MAX_PIXELS} pixels")
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
+
+
+def to_blocks(image: Array, block: tuple[int, int]) -> Array:
+    """One row per block. The last row and column of pixels are repeated to fill the edge blocks."""
+    pixels = np.atleast_3d(image)
+    pixels = np.pad(
+        pixels, [(0, -len(pixels) % block[0]), (0, -pixels.shape[1] % block[1]), (0, 0)], "edge"
+    )
+    tiles = pixels.reshape(len(pixels) // block[0], block[0], pixels.shape[1] // block[1], -1)
+    return tiles.swapaxes(1, 2).reshape(-1, block[0] * tiles.shape[3])
+
+
+def from_blocks(blocks: Array, block: tuple[int, int], shape: tuple[int, ...]) -> Array:
+    down, across = -(-shape[0] // block[0]), -(-shape[1] // block[1])
+    tiles = blocks.reshape(down, across, block[0], -1).swapaxes(1, 2)
+    pixels = tiles.reshape(down * block[0], across * block[1], -1)
+    return np.ascontiguousarray(pixels[: shape[0], : shape[1]]).reshape(shape)
+
+
+def psnr(image: Any, restored: Any, *, peak: float | None = None) -> float:
+    """The peak signal-to-noise ratio in decibels; infinite if the images are equal.
+
+    peak: the largest possible value. It is needed unless `image` is of uint8 or uint16.
+
+    >>> round(psnr(np.uint8([[0, 0]]), np.uint8([[1, 1]])), 2)
+    48.13
+    """
+    first, second = np.asarray(image), np.asarray(restored)
+    if first.shape != second.shape or first.size == 0:
+        raise ValueError(f"image has shape {first.shape} and restored has {second.shape}")
+    if peak is None and (first.dtype.kind != "u" or first.dtype.itemsize > 2):
+        raise ValueError(
+            f"an image of {first.dtype} has no fixed range: give peak, such as 255 or 1"
+        )
+    top = np.iinfo(first.dtype).max if peak is None else number("peak", peak, 1e-300)
+    error = float(np.mean(np.square(np.subtract(first, second, dtype=np.float64))))
+    if not math.isfinite(error):
+        raise ValueError("the images must hold finite values")
+    return 20 * math.log10(top) - 10 * math.log10(error) if error else math.inf
