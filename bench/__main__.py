@@ -1,0 +1,63 @@
+import argparse
+import dataclasses
+import fnmatch
+import json
+import os
+from pathlib import Path
+
+import covey as cv
+from bench.harness import Outcome, Row, Skip, measure
+from bench.rows import ROWS
+
+
+def line(row: Row, outcome: Outcome) -> str:
+    peer, seconds = min(outcome.peers.items(), key=lambda item: item[1], default=("", None))
+    ratio = f"{seconds / outcome.seconds:.1f}x" if seconds else ""
+    remarks = [outcome.note] if outcome.note else []
+    if seconds and seconds / outcome.seconds < row.target:
+        remarks.append("**under target**")
+    if row.megabytes and outcome.megabytes > row.megabytes:
+        remarks.append(f"**over {row.megabytes:.0f} MB**")
+    remarks += [f"**{name} disagrees**" for name in outcome.disagree]
+    remarks += [f"{name} skipped" for name in outcome.skipped]
+    cells = [row.name, f"{outcome.seconds:.3g}", peer, f"{seconds:.3g}" if seconds else ""]
+    cells += [ratio, f"{row.target:g}x" * bool(seconds), f"{outcome.megabytes:.0f}"]
+    return "| " + " | ".join([*cells, "; ".join(remarks)]) + " |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description="covey beside its peers")
+    parser.add_argument("rows", nargs="*", default=["target/*"], help="names; * matches anything")
+    parser.add_argument("--list", action="store_true", help="print all row names")
+    parser.add_argument("--alone", action="store_true", help="time covey only")
+    parser.add_argument("--seed", type=int, default=0, help="of the generated inputs")
+    parser.add_argument("--patience", type=float, default=5, help="slower peers run once (seconds)")
+    parser.add_argument("--json", type=Path, help="append each row's figures to this file")
+    options = parser.parse_args()
+    if options.list:
+        print("\n".join(row.name for row in ROWS))
+        return
+    os.environ["BENCH_SEED"] = str(options.seed)
+    chosen = [row for row in ROWS if any(fnmatch.fnmatch(row.name, f"*{p}*") for p in options.rows)]
+    if not chosen:
+        parser.error("no row has such a name; see --list")
+    cv.show_config()
+    print(
+        "\n| Row | covey, s | Fastest peer | Peer, s | Ratio | Target | Peak MB | |\n"
+        + "|---" * 8
+        + "|"
+    )
+    for row in chosen:
+        try:
+            outcome = measure(row.build(), not options.alone, options.patience)
+        except (Skip, ImportError) as reason:
+            print(f"| {row.name} | | | | | | | skipped: {reason} |")
+            continue
+        print(line(row, outcome), flush=True)
+        if options.json:
+            with options.json.open("a") as file:
+                figures = {"row": row.name, "target": row.target, **dataclasses.asdict(outcome)}
+                print(json.dumps(figures), file=file)
+
+
+main()
