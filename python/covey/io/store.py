@@ -5,7 +5,7 @@ import json
 import os
 import zipfile
 import zlib
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -95,21 +95,21 @@ def _rebuild(entry: Any, arrays: Any) -> Any:
     return result
 
 
-def save(result: Result | Table, path: Path) -> None:
-    """Store any result at exactly this path, replacing the file only once the new one is whole."""
+def write_result(result: Result | Table, file: BinaryIO) -> None:
     if isinstance(result, EncodedImage):
-        with replacing(path) as file:
-            file.write(result.to_bytes())
+        file.write(result.to_bytes())
         return
     if type(result) not in _NAMES:
         raise TypeError(f"result must be one of covey's results, not {type(result).__name__}")
     arrays: dict[str, Any] = {}
     manifest = {"format": "covey", "version": VERSION, "result": _describe(result, "", arrays)}
-    arrays["manifest"] = np.frombuffer(json.dumps(manifest).encode(), np.uint8)
+    np.savez(file, manifest=np.frombuffer(json.dumps(manifest).encode(), np.uint8), **arrays)
+
+
+def save(result: Result | Table, path: Path) -> None:
+    """Store any result at exactly this path, replacing the file only once the new one is whole."""
     with replacing(path) as file:
-        np.savez_compressed(file, **arrays) if isinstance(result, ImageCodec) else np.savez(
-            file, **arrays
-        )
+        write_result(result, file)
 
 
 def load(path: Path) -> Any:

@@ -37,18 +37,23 @@ def _from_pillow(image: Any) -> Array:
     return np.asarray(image.convert(mode + "A" * image.has_transparency_data))
 
 
-def write_image(image: Array, path: Path) -> None:
-    """Write an image in the format of the path's ending."""
+def image_bytes(image: Array, name: str) -> bytes:
+    """An image in the file format of the name's ending."""
     pillow = need("PIL.Image", "io")
-    kind = pillow.registered_extensions().get(os.path.splitext(path)[1].lower())
+    kind = pillow.registered_extensions().get("." + name.rpartition(".")[2].lower())
     if kind not in pillow.SAVE:
-        raise ValueError(f"{os.fspath(path)} must end like an image file, such as .png")
+        raise ValueError(f"{name} must end like an image file, such as .png")
     if image.dtype == np.uint16 and image.ndim == 3:
         raise ValueError("Pillow cannot write colour images of 16 bits")
     encoded = io.BytesIO()
     pillow.fromarray(image).save(encoded, kind)
+    return encoded.getvalue()
+
+
+def write_image(image: Array, path: Path) -> None:
+    """Write an image in the format of the path's ending."""
     with replacing(path) as file:
-        file.write(encoded.getbuffer())
+        file.write(image_bytes(as_image(image), os.fspath(path)))
 
 
 def as_image(image: Any, name: str = "image") -> Array:

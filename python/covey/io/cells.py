@@ -1,0 +1,86 @@
+"""What the text in a cell means."""
+
+import re
+from collections.abc import Iterable
+
+MISSING = frozenset(
+    [
+        *"? - -- . na n/a n.a. nan -nan null #n/a #na <na> missing".split(),
+        "",
+        "\N{EM DASH}",
+        "\N{EN DASH}",
+    ]
+)
+# "none" is an ordinary category, and so is missing only among numbers.
+MISSING_NUMBER = MISSING | {"none", "nil", "#value!", "#div/0!", "#num!", "#ref!"}
+
+_UNIT = re.compile(r"[$€£¥%]")
+_SPACERS = "'\N{RIGHT SINGLE QUOTATION MARK} \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+_THREE_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_PADDED = re.compile(r"0\d+")
+
+
+def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping}{_SPACERS}]\d{{3}})+)"
+    return re.compile(
+        rf"[+-]?(?:(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d+)?|inf(?:inity)?)",
+        re.IGNORECASE | re.ASCII,
+    )
+
+
+_NUMBERS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = {
+    ".": str.maketrans("", "", "," + _SPACERS),
+    ",": str.maketrans(",", ".", "." + _SPACERS),
+}
+
+
+def bare(cell: str) -> str:
+    """Without its currency or percent sign, and with an ASCII minus."""
+    text = _UNIT.sub("", cell, count=1).strip().replace("\N{MINUS SIGN}", "-")
+    return "-" + text[1:-1].strip() if text[:1] + text[-1:] == "()" else text
+
+
+def unit(cell: str) -> str:
+    return "".join(_UNIT.findall(cell))
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().casefold() in MISSING_NUMBER
+
+
+def is_number(cell: str) -> bool:
+    return any(pattern.fullmatch(bare(cell)) for pattern in _NUMBERS.values())
+
+
+def is_word(cell: str) -> bool:
+    return not is_missing(cell) and not is_number(cell)
+
+
+def is_padded(cell: str) -> bool:
+    """Like 007: a code, whose zeros a number would lose."""
+    return _PADDED.fullmatch(cell.strip()) is not None
+
+
+def to_number(cell: str, decimal: str) -> float | None:
+    text = bare(cell)
+    return float(text.translate(_PLAIN[decimal])) if _NUMBERS[decimal].fullmatch(text) else None
+
+
+def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
+    """The mark that the numbers among the cells use, or None if none of them has one."""
+    votes, doubtful = {".": 0, ",": 0}, ""
+    for text in map(bare, cells):
+        fits = [mark for mark, pattern in _NUMBERS.items() if pattern.fullmatch(text)]
+        if len(fits) == 1:
+            votes[fits[0]] += 1
+        elif _THREE_DIGITS.fullmatch(text) and ("," in text or separator == ";"):
+            doubtful = doubtful or text
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    if doubtful:
+        raise ValueError(
+            f"{doubtful!r} is ambiguous: the mark may be a decimal point or separate thousands; "
+            "give the decimal mark with decimal=',' or decimal='.'"
+        )
+    return None

@@ -1,0 +1,163 @@
+"""Where the table is in a text file: its separator, title, header and first row."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from covey.io.cells import is_missing, is_number, is_word
+
+WHITESPACE = " "
+_SEPARATORS = ("\t", ";", ",", "|")
+
+
+class Line(NamedTuple):
+    first: int  # line numbers from 1; a quoted cell can span several
+    last: int
+    cells: list[str]
+
+
+def split(lines: Iterable[str], separator: str) -> Iterator[Line]:
+    """The lines that hold anything, in cells."""
+    if separator == WHITESPACE:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader, before = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    for cells in reader:
+        if any(cell.strip() for cell in cells):
+            yield Line(before + 1, reader.line_num, [cell.strip() for cell in cells])
+        before = reader.line_num
+
+
+def filled(cells: list[str]) -> int:
+    """The number of cells up to the last that is not empty."""
+    return max((j + 1 for j, cell in enumerate(cells) if cell), default=0)
+
+
+def _usual_width(rows: list[Line]) -> tuple[int, float]:
+    """The commonest number of cells, later rows counting more, and its share of the later rows."""
+    later = rows[len(rows) // 3 :]
+    width, count = max(
+        Counter(len(row.cells) for row in later).items(), key=lambda item: item[::-1]
+    )
+    return width, count / len(later)
+
+
+def find_separator(sample: list[str]) -> str:
+    def merit(separator: str) -> tuple[bool, float]:
+        rows = list(split(sample, separator))
+        if not rows:
+            return False, 0
+        width, share = _usual_width(rows)
+        cells = [cell for row in rows[-20:] for cell in row.cells[:50]]
+        if separator == WHITESPACE and any(
+            is_word(cell) and set(cell) & set(",;|") for cell in cells
+        ):
+            return False, 0
+        return width > 1 and share >= 0.5, sum(not is_word(cell) for cell in cells) / len(
+            cells
+        ) if width > 1 else 0
+
+    merits = {separator: merit(separator) for separator in (*_SEPARATORS, WHITESPACE)}
+    best = max(merits, key=merits.__getitem__)
+    # Blanks inside cells must not outvote a real separator, unless it is a decimal comma.
+    best = next(
+        (
+            s
+            for s in "\t;|"
+            if merits[s][0]
+            and best in (WHITESPACE, ",")
+            and merits[s][1] >= merits[","][1] * merits[","][0]
+        ),
+        best,
+    )
+    return best if merits[best][0] else ","
+
+
+def _is_title(row: Line, width: int, rest: list[Line]) -> bool:
+    """A remark above the table, which is narrower than the table and no row of it."""
+    cells = [cell for cell in row.cells if cell]
+    if not is_word(cells[0]) or not rest:
+        return False
+    if len(cells) == 1 and filled(rest[0].cells) > 1:
+        return bool(row.cells[0]) or width > 2
+    if len(row.cells) == width and filled(row.cells) == max(filled(other.cells) for other in rest):
+        return any(_names_columns(rest[i:], strict=True) for i in range(min(8, len(rest) - 1)))
+    # R leaves out the name of its first column: one cell fewer, straight above the rows.
+    return len(row.cells) not in (width - 1, width) or any(
+        _names_columns(rest[i:], strict=True) for i in range(min(8, len(rest) - 1))
+    )
+
+
+def _numeric_columns(body: list[Line]) -> list[int]:
+    width = max(len(row.cells) for row in body)
+    tallies = (
+        sum(
+            1 if is_number(row.cells[j]) else -is_word(row.cells[j])
+            for row in body[:30]
+            if j < len(row.cells)
+        )
+        for j in range(width)
+    )
+    return [j for j, tally in enumerate(tallies) if tally > 0]
+
+
+def _names_columns(rows: list[Line], strict: bool = False) -> bool:
+    """Whether the first row has words above the columns of numbers: all of them, or most."""
+    first = rows[0].cells
+    if strict and (len(first) < len(rows[-1].cells) - 1 or any(map(is_number, first))):
+        return False
+    above = [first[j] for j in _numeric_columns(rows[1:]) if j < len(first) and first[j]]
+    return bool(above) and (all if strict else any)(map(is_word, above))
+
+
+def skip_title(rows: list[Line]) -> int:
+    """How many of the rows stand above the table."""
+    width, _ = _usual_width(rows)
+    count = 0
+    while count < 30 and _is_title(rows[count], width, rows[count + 1 :]):
+        count += 1
+    return count
+
+
+def _steps_evenly(cells: list[str]) -> bool:
+    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 9 for cell in cells):
+        return False
+    steps = {int(b) - int(a) for a, b in pairwise(cells)}
+    return len(steps) == 1 and min(steps) > 0
+
+
+def has_header(rows: list[Line]) -> bool:
+    first, body = rows[0].cells, rows[1:]
+    if not body:
+        return all(is_word(cell) for cell in first if cell)
+    numeric = [j for j in _numeric_columns(body) if j < len(first)]
+    if not numeric:
+        # A header's names do not turn up again as values.
+        return not any(
+            j < len(row.cells) and row.cells[j] == cell and not is_missing(cell)
+            for row in body
+            for j, cell in enumerate(first)
+        )
+    above = [first[j] for j in numeric if first[j]]
+    words = sum(map(is_word, above))
+    if words and (words == len(above) or first[0] == "" or is_word(first[0]) and 0 in numeric):
+        return True
+    if (
+        first[0] == ""
+        and all(row.cells[0] for row in body)
+        and (0 not in numeric or _steps_evenly(above))
+    ):
+        return True  # the corner above the row names
+    later = [[row.cells[j] for j in numeric if j < len(row.cells)] for row in body[:5]]
+    if _steps_evenly(above) and not any(map(_steps_evenly, later)):
+        fractions = all(any(not cell.lstrip("-").isdecimal() for cell in cells) for cells in later)
+        if fractions and above[:3] == ["0", "1", "2"]:
+            return True  # pandas' default names
+        words = 1900 <= int(above[0]) <= 2100 or (fractions and len(above) > 2)
+    if words:
+        raise ValueError(
+            f"line {rows[0].first} may be a header or a row of data: {', '.join(first[:6])}; "
+            "say which with header=True or header=False"
+        )
+    return False

@@ -1,0 +1,111 @@
+"""The clustered heat map."""
+
+import numpy as np
+
+from covey._input.arrays import points
+from covey._input.frames import column_names, row_names
+from covey._types import Array, Data, Names
+from covey.hierarchy.build import linkage
+from covey.hierarchy.dendrogram import Dendrogram
+from covey.plot import style
+from covey.plot.style import Axes
+from covey.plot.trees import link_colours, links
+
+_MOST_NAMES = 80
+_MOST_ROWS = 20_000  # more are drawn as means of neighbouring rows
+_MOST_LINKS = 3000
+
+
+def _margin_tree(ax: Axes, tree: Dendrogram, labels: Array | None, sideways: bool) -> None:
+    from matplotlib.collections import LineCollection
+
+    n = tree.n_leaves
+    x = np.zeros(2 * n - 1)
+    x[tree.leaves()] = np.arange(n)
+    brackets = links(tree, np.arange(n - 1), x)[-_MOST_LINKS:]
+    colours = link_colours(tree, np.arange(n - 1), labels)[-_MOST_LINKS:]
+    ax.add_collection(
+        LineCollection(
+            list(brackets[..., ::-1] if sideways else brackets), colors=colours, linewidths=0.8
+        )
+    )
+    top = 1.02 * float(tree.heights.max(initial=0)) or 1
+    ax.set(xlim=(top, 0), ylim=(n - 0.5, -0.5)) if sideways else ax.set(
+        xlim=(-0.5, n - 0.5), ylim=(0, top)
+    )
+    ax.set_axis_off()
+
+
+def _ticks(names: Names, order: Array) -> tuple[range, list[str]]:
+    shown = order if len(order) <= _MOST_NAMES else order[:0]
+    return range(len(shown)), [style.shortened(names[i] if names else i) for i in shown]
+
+
+def heatmap(
+    X: Data,
+    k: int | None = None,
+    *,
+    method: str = "ward",
+    metric: str = "euclidean",
+    row_tree: Dendrogram | None = None,
+    column_tree: Dendrogram | None = None,
+    cmap: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw X with rows and columns in tree order, both trees, and k clusters of rows in colour.
+
+    Trees that are not given are built with `method` and `metric`.
+    """
+    values = points(X)
+    row_tree = row_tree or linkage(values, method, metric)
+    column_tree = column_tree or linkage(values.T, method, metric)
+    if (row_tree.n_leaves, column_tree.n_leaves) != values.shape:
+        raise ValueError(
+            f"the trees have {row_tree.n_leaves} and {column_tree.n_leaves} leaves, and X has shape {values.shape}"
+        )
+    rows, columns = row_tree.leaves(), column_tree.leaves()
+    cells = values[np.ix_(rows, columns)]
+    if len(rows) > _MOST_ROWS:
+        cells = np.array([part.mean(axis=0) for part in np.array_split(cells, _MOST_ROWS // 4)])
+    low, high = np.nanpercentile(cells, [1, 99])
+    signed = low < 0 < high and max(-low, high) < 3 * min(-low, high)
+    low, high = (-max(-low, high), max(-low, high)) if signed else (low, high)
+
+    ax = style.axes(ax, 9, 8)
+    ax.set_axis_off()
+    main = ax.inset_axes((0.17, 0, 0.83, 0.85))
+    extent = (-0.5, len(columns) - 0.5, len(rows) - 0.5, -0.5)
+    image = main.imshow(
+        cells,
+        cmap or ("RdBu_r" if signed else "viridis"),
+        vmin=low,
+        vmax=high,
+        aspect="auto",
+        extent=extent,
+        interpolation="nearest" if len(rows) < 600 else "hanning",
+        interpolation_stage="data",
+    )
+    width, height = style.inches(ax)
+    main.set_xticks(
+        *_ticks(column_names(X), columns),
+        rotation=90,
+        fontsize=style.font_to_fit(0.83 * width, len(columns)),
+        **style.LITERAL,
+    )
+    main.set_yticks(
+        *_ticks(row_names(X), rows),
+        fontsize=style.font_to_fit(0.85 * height, len(rows)),
+        **style.LITERAL,
+    )
+    main.set_ylabel(f"{len(rows):,} rows" if len(rows) > _MOST_NAMES else "")
+    main.yaxis.set(ticks_position="right", label_position="right")
+    main.tick_params(length=0)
+    main.spines[:].set_visible(False)
+    _margin_tree(
+        ax.inset_axes((0, 0, 0.165, 0.85)), row_tree, None if k is None else row_tree.cut(k), True
+    )
+    _margin_tree(ax.inset_axes((0.17, 0.855, 0.83, 0.145)), column_tree, None, False)
+    ax.figure.colorbar(
+        image, ax.inset_axes((0.03, 0.87, 0.022, 0.125)), extend="both"
+    ).ax.tick_params(labelsize=8)
+    return ax

@@ -1,0 +1,154 @@
+"""Flat clusterings: the rows by cluster, the error against k, and silhouettes."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from covey import _core
+from covey._input.arrays import new_points
+from covey._input.columns import label_codes
+from covey._types import Array, Data, Names
+from covey.partition.choose_k import KChoice
+from covey.partition.result import Partition
+from covey.partition.scores import silhouette_samples
+from covey.plot import style
+from covey.plot.style import Axes
+
+_MOST_DOTS = 50_000
+_MOST_NAMED = 20
+
+
+def plane(ax: Axes, rows: Array, columns: Names) -> Callable[[Array], Array]:
+    """Label the axes, and return the map from rows to the plane that shows them best."""
+    names = [style.shortened(name) for name in columns or ("column 0", "column 1")]
+    if rows.shape[1] <= 2:
+        ax.set_xlabel(names[0], **style.LITERAL)
+        ax.set_ylabel(names[1] if rows.shape[1] == 2 else "", **style.LITERAL)
+        return lambda points: np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
+    mean, axes, variances, total = _core.principal_axes(rows, 2)
+    for number, label in enumerate((ax.set_xlabel, ax.set_ylabel)):
+        label(
+            f"principal component {number + 1} ({variances[number] / (total or 1):.0%} of variance)"
+        )
+    return lambda points: (points - mean) @ axes.T
+
+
+def sample(count: int) -> Array:
+    """The rows to draw, shuffled so that no cluster hides the others."""
+    return np.random.default_rng(0).choice(count, min(count, _MOST_DOTS), replace=False)
+
+
+def dots(ax: Axes, places: Array, colours: Array | str) -> None:
+    size = float(np.clip(6000 / len(places), 1.5, 28))
+    ax.scatter(
+        places[:, 0],
+        places[:, 1],
+        size,
+        colours,
+        linewidths=0,
+        alpha=0.8,
+        rasterized=len(places) > 5000,
+    )
+
+
+def clusters(partition: Partition, X: Data, ax: Axes | None) -> Axes:
+    k, width = partition.centers.shape
+    rows = new_points(X, width, partition.columns)
+    rows = rows[sample(len(rows))]
+    ax, labels = style.axes(ax, 7), partition.predict(rows)
+    project = plane(ax, rows, partition.columns)
+    places, centres = project(rows), project(partition.centers)
+    if width == 1:
+        places[:, 1], centres[:, 1] = labels, np.arange(k)
+        ax.set(ylabel="cluster", yticks=range(0, k, 1 + k // _MOST_NAMED))
+    dots(ax, places, style.colours(k)[labels])
+    ax.scatter(
+        centres[:, 0],
+        centres[:, 1],
+        110 if k <= _MOST_NAMED else 25,
+        style.INK,
+        marker="X",
+        edgecolors="white",
+        linewidths=0.8,
+    )
+    if k <= _MOST_NAMED:
+        style.legend(
+            ax,
+            [f"{c} ({size:,})" for c, size in enumerate(partition.sizes)],
+            style.colours(k),
+            "cluster (rows)",
+        )
+    return ax
+
+
+def error_curve(choice: KChoice, ax: Axes | None) -> Axes:
+    ax, ks, colours = style.axes(ax), choice.ks.tolist(), style.colours(4)
+    lines = ax.plot(ks, choice.sse, "o-", color=tuple(colours[0]), markersize=5, label="error")
+    lines += ax.plot(
+        choice.knee,
+        choice.sse[ks.index(choice.knee)],
+        "o",
+        markersize=13,
+        fillstyle="none",
+        color=tuple(colours[3]),
+        label=f"knee: k = {choice.knee}",
+    )
+    lines.append(
+        ax.axvline(
+            choice.best,
+            color=style.FAINT,
+            linestyle="--",
+            linewidth=1,
+            label=f"best: k = {choice.best}",
+        )
+    )
+    if choice.criterion not in ("auto", "knee"):
+        other, name = ax.twinx(), choice.criterion.replace("_", "-")
+        lines += other.plot(
+            ks, choice.scores, "s-", color=tuple(colours[1]), markersize=4, label=name
+        )
+        other.set_ylabel(name)
+        other.spines["top"].set_visible(False)
+    ax.set(xlabel="number of clusters k", ylabel="sum of squared errors", ylim=(0, None))
+    ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    ax.legend(handles=lines, frameon=False, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1))
+    return ax
+
+
+def silhouette(X: Data, labels: Data, metric: str | None = None, ax: Axes | None = None) -> Axes:
+    """Draw every row's silhouette, sorted within its cluster, and their mean."""
+    values = silhouette_samples(X, labels, metric)
+    codes, names, _ = label_codes(labels, "labels")
+    assert names is not None
+    ax, gap, start, middles = style.axes(ax), max(1, len(values) // 60), 0, []
+    for code, colour in enumerate(style.colours(len(names))):
+        own = np.sort(values[codes == code])[::-1]
+        edges = np.unique(np.linspace(0, len(own), 500).astype(int))
+        ax.stairs(
+            own[edges[:-1]], start + edges, orientation="horizontal", fill=True, color=tuple(colour)
+        )
+        middles.append(start + len(own) / 2)
+        start += len(own) + gap
+    texts = [
+        f"{style.shortened(name)} ({size:,})"
+        for name, size in zip(names, np.bincount(codes), strict=True)
+    ]
+    ax.set_yticks(
+        middles, texts, fontsize=style.font_to_fit(style.inches(ax)[1], len(names)), **style.LITERAL
+    )
+    ax.axvline(values.mean(), color=style.INK, linestyle="--", linewidth=1)
+    ax.annotate(
+        f"mean {values.mean():.2f}",
+        (values.mean(), 1),
+        xycoords=("data", "axes fraction"),
+        ha="center",
+        va="bottom",
+    )
+    ax.set(
+        xlabel="silhouette",
+        ylabel="cluster (rows)",
+        xlim=(min(0, values.min() - 0.02), 1),
+        ylim=(start, -gap),
+    )
+    ax.tick_params(axis="y", length=0)
+    return ax
