@@ -89,7 +89,7 @@ class Context {
         body(begin, std::min(count, begin + step), worker);
       else
         body(begin, std::min(count, begin + step));
-      poll();
+      if (count * 8 > step) poll();  // a trifle is not worth a look at the clock
     };
     if (count > step) shareable_work_ += double(count) * cost;
     if (count <= step || shareable_work_ < hiring_cost || threads() == 1) {

@@ -80,9 +80,21 @@ Matrix<T> squareform(std::span<const T> D, const Context& context = Context{}) {
   const Index n = item_count(std::ssize(D));
   require_memory(double(n) * double(n) * sizeof(T), "the square distance matrix");
   auto square = Matrix<T>::uninitialized(n, n);
-  for (Index i = 0; i < n; ++i) square.row(i)[i] = 0;
-  for_each_pair(n, context, [&](Index i, Index j) {
-    square.row(i)[j] = square.row(j)[i] = D[row_start(n, i) + j - i - 1];
+  // Bands of rows, so that the mirrored half is read a cache line at a time.
+  constexpr Index band = 8;
+  context.parallel_for(ceil_div(n, band), double(band * n) / 64, [&](Index begin, Index end) {
+    for (Index top = begin * band; top < std::min(n, end * band); top += band) {
+      const Index bottom = std::min(n, top + band);
+      for (Index j = 0; j < bottom; ++j) {
+        if (j + 16 < top) prefetch(&D[pair_index(n, j + 16, bottom - 1)]);
+        for (Index i = std::max(top, j + 1); i < bottom; ++i)
+          square.row(i)[j] = D[row_start(n, j) + i - j - 1];
+      }
+      for (Index i = top; i < bottom; ++i) {
+        square.row(i)[i] = 0;
+        std::copy_n(D.data() + row_start(n, i), n - i - 1, square.row(i) + i + 1);
+      }
+    }
   });
   return square;
 }

@@ -17,7 +17,9 @@ class Distances {
   static constexpr Index block_rows = detail::PreparedRows<T>::max_block_rows;
 
   Distances(MatrixView<T> X, const Metric& metric, const Context& context)
-      : size_(X.rows), rows_(std::in_place, X, metric, "X", context) {}
+      : size_(X.rows), rows_(std::in_place, X, metric, "X", context) {
+    check_underflow<T>(rows_->squared_magnitude(), "X");
+  }
 
   Distances(std::span<const T> condensed, const Context& context)
       : size_(item_count(std::ssize(condensed))),

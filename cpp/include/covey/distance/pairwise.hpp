@@ -28,25 +28,33 @@ template <Real T>
 void cdist(MatrixView<T> A, MatrixView<T> B, const Metric& metric, std::span<T> out,
            const Context& context = Context{}) {
   require(A.cols == B.cols, "A has ", A.cols, " columns and B has ", B.cols);
-  if (metric.kind != MetricKind::gower) check_finite(B, "B", context);
+
   const detail::PreparedRows<T> from(A, metric, "A", context, B), to(B, metric, "B", context, A);
   require(std::ssize(out) == A.rows * B.rows, "out must hold ", A.rows * B.rows, " distances, not ",
           out.size());
-  constexpr Index height = detail::PreparedRows<T>::max_block_rows;
-  constexpr Index width = 1 << 15;  // cut long rows too, so that a short A uses every thread
-  const Panels<T> panels(to.view(), context);
+  check_underflow<T>(std::max(from.squared_magnitude(), to.squared_magnitude()), "A");
+  // A block packs its own columns: as many as stay in the cache, for enough rows to pay for that.
+  constexpr Index height = 512, strip = detail::PreparedRows<T>::max_block_rows;
+  const Index width = round_up(ceil_div(128 * 1024 / sizeof(T), B.cols), Panels<T>::padding);
   const Index across = ceil_div(B.rows, width), blocks = ceil_div(A.rows, height) * across;
-  const double cost = double(std::min(height, A.rows) * std::min(width, B.rows)) * from.pair_cost();
+  const double cost =
+      double((std::min(height, A.rows) + 8) * std::min(width, B.rows)) * from.pair_cost();
   context.parallel_for(blocks, cost, [&](Index begin, Index end) {
+    Buffer<T> panels(std::min(width, round_up(B.rows, Panels<T>::padding)) * B.cols);
     for (Index block = begin; block < end; ++block) {
-      const Index top = block / across * height, left = block % across * width;
-      const Index count = std::min(height, A.rows - top);
-      Row rows[height];
-      T* starts[height];
-      for (Index r = 0; r < count; ++r)
-        rows[r] = Row(top + r), starts[r] = &out[(top + r) * B.rows + left];
-      from.measure(std::span(rows, count), panels.data(), left, std::min(B.rows, left + width),
-                   false, starts, [](Row, Index c) { return std::pair(c, false); });
+      const Index left = block % across * width, count = std::min(width, B.rows - left);
+      pack_panels([rows = to.view()](Index i) { return rows.row(i); }, left, B.rows, B.cols,
+                  round_up(count, Panels<T>::padding) / panel_width<T>, panels.data());
+      for (Index top = block / across * height, stop = std::min(A.rows, top + height); top < stop;
+           top += strip) {
+        const Index taken = std::min(strip, stop - top);
+        Row rows[strip];
+        T* starts[strip];
+        for (Index r = 0; r < taken; ++r)
+          rows[r] = Row(top + r), starts[r] = &out[(top + r) * B.rows + left];
+        from.measure(std::span(rows, taken), panels.data(), 0, count, false, starts,
+                     [=](Row, Index c) { return std::pair(left + c, false); });
+      }
     }
     context.report(end, blocks);
   });

@@ -97,10 +97,7 @@ class PreparedRows {
       for (T& x : copy_.values) x = x != 0;
     } else if (kind == euclidean || kind == sqeuclidean) {
       check_overflow<T>(magnitude, dims, true, name);
-      if (other.rows)
-        check_underflow<T>(std::max(magnitude, check_finite(other, name, context)), name);
-      else
-        check_underflow<T>(magnitude, name);
+      squared_magnitude_ = magnitude;
     } else if (kind != hamming) {
       check_overflow<T>(magnitude, kind == minkowski ? std::pow(dims, 1 / metric_.p) : dims, false,
                         name);
@@ -109,6 +106,8 @@ class PreparedRows {
 
   MatrixView<T> view() const { return copy_.rows ? copy_.view() : source_; }
   MetricKind kind() const { return metric_.kind; }
+  /// The largest magnitude if differences will be squared, else 0: for check_underflow.
+  double squared_magnitude() const { return squared_magnitude_; }
 
   /// About how many nanoseconds one distance takes.
   double pair_cost() const {
@@ -160,6 +159,7 @@ class PreparedRows {
   Metric metric_;
   Matrix<T> copy_;
   std::vector<T> column_weights_;
+  double squared_magnitude_ = 0;
 };
 
 }  // namespace covey::detail

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cmath>
-#include <queue>
-#include <tuple>
+#include <map>
 
 #include "covey/hierarchy/merges.hpp"
 
@@ -96,25 +95,32 @@ inline Merges genie_order(const Merges& edges, std::vector<double> sizes, double
     ends[edges[e].b] = heaps.meld(ends[edges[e].b], 2 * e + 1);
   }
   GiniIndex gini;
-  using Candidate =
-      std::tuple<double, Row, Row>;  // a cluster's size, its lowest end, and the cluster
-  std::vector<Candidate> singles;
-  for (Row i = 0; i < n; ++i) gini.change(sizes[i], 1), singles.emplace_back(sizes[i], ends[i], i);
-  std::priority_queue smallest(std::greater<Candidate>{}, std::move(singles));
+  // Clusters by size, each with its lowest end. A union is larger than the smallest cluster, so a
+  // size gains no members once it is the smallest, and is sorted just once.
+  std::map<double, std::vector<std::pair<Row, Row>>> waiting;
+  std::vector<std::pair<Row, Row>> smallest;
+  double smallest_size = 0;
+  for (Row i = 0; i < n; ++i) gini.change(sizes[i], 1), waiting[sizes[i]].emplace_back(ends[i], i);
+  const auto is_gone = [&](std::pair<Row, Row> entry) {
+    return ends[entry.second] != entry.first || sizes[entry.second] != smallest_size;
+  };
+  const auto lowest_end_of_smallest = [&] {
+    while (!smallest.empty() && is_gone(smallest.back())) smallest.pop_back();
+    while (smallest.empty()) {
+      auto next = waiting.extract(waiting.begin());
+      smallest_size = next.key(), smallest = std::move(next.mapped());
+      std::erase_if(smallest, is_gone);
+      std::ranges::sort(smallest, std::greater{});
+    }
+    return smallest.back().first;
+  };
 
   DisjointSets sets(n);
   std::vector<bool> used(n);
   Merges merges;
   for (Row lowest = 0; std::ssize(merges) < n - 1;) {
     while (used[lowest]) ++lowest;
-    Row e = lowest;
-    if (gini.value() > threshold) {
-      for (;; smallest.pop()) {
-        const auto [size, end, cluster] = smallest.top();
-        e = end / 2;
-        if (ends[cluster] == end && sizes[cluster] == size) break;
-      }
-    }
+    const Row e = gini.value() > threshold ? lowest_end_of_smallest() / 2 : lowest;
     used[e] = true;
     merges.push_back(edges[e]);
     const Row a = sets.find(edges[e].a), b = sets.find(edges[e].b), root = sets.join(a, b);
@@ -122,7 +128,7 @@ inline Merges genie_order(const Merges& edges, std::vector<double> sizes, double
     gini.change(sizes[root] = sizes[a] + sizes[b], 1);
     Row top = heaps.meld(std::exchange(ends[a], -1), std::exchange(ends[b], -1));
     while (top >= 0 && used[top / 2]) top = heaps.pop(top);
-    smallest.emplace(sizes[root], ends[root] = top, root);
+    waiting[sizes[root]].emplace_back(ends[root] = top, root);
     if (merges.size() % 1024 == 0) context.poll();
   }
   for (Index i = n - 3; i >= 0; --i)

@@ -18,14 +18,17 @@ class MatrixLinkage {
       : n_(std::ssize(weights)),
         distances_(std::move(distances)),
         weights_(std::move(weights)),
+        weighted_(std::ranges::count(weights_, 1.0) < n_),
         method_(method),
         context_(context),
         live_(all_rows(n_)),
         nearest_(n_),
+        offsets_(n_),
         bounds_(n_),
         dead_(n_, 0) {
     context.parallel_for(n_, double(n_) / 4, [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) {
+        offsets_[i] = row_start(n_, i) - i - 1;
         if (is_geometric(method_)) square_row(i);
         search_row(i);
       }
@@ -55,14 +58,15 @@ class MatrixLinkage {
   /// Beyond this many items the matrix is out of the cache, and a column's entries are each a miss.
   static constexpr Index cached_items = 2000;
 
-  T& at(Index i, Index j) { return distances_[row_start(n_, i) + j - i - 1]; }
+  T& at(Index i, Index j) { return distances_[offsets_[i] + j]; }
 
   void square_row(Index i) {
     T* row = distances_.data() + row_start(n_, i);
-    for (Index j = i + 1; j < n_; ++j, ++row) {
-      const bool uneven = method_ == LinkageMethod::ward && weights_[i] * weights_[j] != 1;
-      *row *= uneven ? T(*row * 2 / (1 / weights_[i] + 1 / weights_[j])) : *row;
-    }
+    for (Index j = 0; j < n_ - i - 1; ++j) row[j] *= row[j];
+    if (method_ != LinkageMethod::ward || !weighted_) return;
+    const double own = weights_[i], *others = weights_.data() + i + 1;
+    for (Index j = 0; j < n_ - i - 1; ++j)
+      row[j] = T(row[j] * (2 * own * others[j] / (own + others[j])));
   }
 
   void search_row(Index i) {
@@ -79,7 +83,7 @@ class MatrixLinkage {
                 before_a = std::ranges::lower_bound(live_, a) - live_.begin();
     context_.parallel_for(
         std::ssize(live_), n_ > cached_items ? 6 : 1, [&](Index begin, Index end) {
-          constexpr Index ahead = 24;
+          const Index ahead = n_ > 500 ? 24 : n_;
           const Row* live = live_.data();
           const double* weights = weights_.data();
           Index i = begin;
@@ -106,9 +110,11 @@ class MatrixLinkage {
   const Index n_;
   Buffer<T> distances_;
   std::vector<double> weights_;
+  const bool weighted_;
   const LinkageMethod method_;
   const Context& context_;
   std::vector<Row> live_, nearest_;
+  std::vector<Index> offsets_;
   std::vector<T> bounds_;
   std::vector<T> dead_;  // 0 or infinity, added to a row to mask it
 };

@@ -47,55 +47,110 @@ class Forest {
   Merges exits_;
 };
 
-/// On the kd-tree. The heights are squared Euclidean distances.
-inline Merges spanning_tree(MatrixView<double> points, const Context& context) {
-  KdTree tree(points, context);
-  const std::vector<Row> slots = tree.filled_slots();
-  Buffer<double>& component = tree.tags;
-  for (Index i = 0; i < points.rows; ++i) component[slots[i]] = double(i);
-  // Components only grow, so a point's floor holds for good and its neighbour until it joins.
-  Buffer<Neighbour> known(tree.slot_count(), Neighbour{0, -1, 0});
-  Forest forest(points.rows);
-  const auto cap = [&](Row slot) { return forest.shortest_exit(Index(component[slot])); };
-  const auto offer = [&](std::span<const Row> from) {
-    for (const Row slot : from)
-      if (known[slot].slot >= 0)
-        forest.offer(Index(component[slot]), {slot, known[slot].slot, known[slot].cost});
-  };
-  Buffer<Row> queries(points.rows);
-  const auto search_where = [&](std::span<const Row> from, Index run, Index stride) {
-    Index count = 0;
-    for (Index first = 0; first < std::ssize(from); first += stride)
-      for (const Row slot : from.subspan(first, std::min(run, std::ssize(from) - first)))
-        queries[count] = slot, count += known[slot].floor < cap(slot);
-    const auto found = [&](Row slot, const Neighbour& neighbour) {
-      known[slot] = {neighbour.cost, neighbour.slot, std::max(neighbour.floor, known[slot].floor)};
-    };
-    tree.search(std::span(queries).first(count), Eligible::other_tags, cap, found, context);
-    offer(std::span(queries).first(count));
-  };
-
-  for (Index round = 0; forest.size() > 1; ++round) {
-    context.report(round, round + std::bit_width(std::size_t(forest.size())) / 2 + 1);
-    tree.refresh(context);
-    offer(slots);
-    // A thin first wave gives the large components a cap for all their other points.
-    if (forest.size() * 64 < points.rows) search_where(slots, 16, 512);
-    search_where(slots, points.rows, points.rows);
-    const Buffer<Row> renumbered = forest.grow([&](Row slot) { return component[slot]; });
-    context.parallel_for(points.rows, 1, [&](Index begin, Index end) {
+/// Borůvka on the kd-tree, whose tags are the components. Heights are squared Euclidean distances.
+class TreeBoruvka {
+ public:
+  TreeBoruvka(MatrixView<double> points, const Context& context)
+      : context_(context),
+        tree_(points, context),
+        slots_(tree_.filled_slots()),
+        known_(tree_.slot_count()),
+        forest_(points.rows),
+        picked_(points.rows) {
+    context.parallel_for(points.rows, 3, [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i)
-        component[slots[i]] = renumbered[Index(component[slots[i]])];
-    });
-    context.parallel_for(points.rows, 2, [&](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) {
-        Row& neighbour = known[slots[i]].slot;
-        neighbour = neighbour >= 0 && component[neighbour] != component[slots[i]] ? neighbour : -1;
-      }
+        tree_.tags[slots_[i]] = double(i), known_[slots_[i]] = {0, -1, 0};
     });
   }
-  for (Merge& edge : forest.edges) edge.a = tree.row(edge.a), edge.b = tree.row(edge.b);
-  return std::move(forest.edges);
+
+  Merges run() {
+    const Index n = std::ssize(slots_);
+    for (Index round = 0; forest_.size() > 1; ++round) {
+      context_.report(round, round + std::bit_width(std::size_t(forest_.size())) / 2 + 1);
+      tree_.refresh(context_);
+      offer(slots_);
+      // A thin first wave gives the large components a cap for all their other points.
+      if (forest_.size() * 64 < n) search(16);
+      search(run_length);
+      const Buffer<Row> renumbered = forest_.grow([&](Row slot) { return component(slot); });
+      context_.parallel_for(n, 1, [&](Index begin, Index end) {
+        for (Index i = begin; i < end; ++i)
+          tree_.tags[slots_[i]] = renumbered[component(slots_[i])];
+      });
+    }
+    for (Merge& edge : forest_.edges) edge.a = tree_.row(edge.a), edge.b = tree_.row(edge.b);
+    return std::move(forest_.edges);
+  }
+
+ private:
+  static constexpr Index run_length = 512;
+
+  Index component(Row slot) const { return Index(tree_.tags[slot]); }
+  double cap(Row slot) const { return forest_.shortest_exit(component(slot)); }
+
+  /// The slots that pick(run, out) keeps of each run, in order. It returns the end of its output.
+  template <class Pick>
+  std::vector<Row> select(std::span<const Row> from, Pick pick) {
+    const Index n = std::ssize(from);
+    std::vector<Row*> ends(ceil_div(n, run_length));
+    context_.parallel_for(std::ssize(ends), run_length, [&](Index begin, Index end) {
+      for (Index first = begin * run_length; first < std::min(n, end * run_length);
+           first += run_length)
+        ends[first / run_length] =
+            pick(from.subspan(first, std::min(run_length, n - first)), &picked_[first]);
+    });
+    std::vector<Row> kept;
+    kept.reserve(n);
+    for (Index run = 0; run < std::ssize(ends); ++run)
+      kept.insert(kept.end(), &picked_[run * run_length], ends[run]);
+    return kept;
+  }
+
+  /// Offers the known neighbours that are still foreign: of adjacent slots in one component, the
+  /// best.
+  void offer(std::span<const Row> from) {
+    const auto best_of_each = [&](std::span<const Row> run, Row* out) {
+      double tag = -1, best = 0;
+      for (const Row slot : run) {
+        const Neighbour& neighbour = known_[slot];
+        if (neighbour.slot < 0 || tree_.tags[neighbour.slot] == tree_.tags[slot]) continue;
+        best = tree_.tags[slot] == tag ? best : infinity<double>;
+        out += std::exchange(tag, tree_.tags[slot]) != tree_.tags[slot];
+        out[-1] = neighbour.cost < best ? slot : out[-1];
+        best = std::min(best, neighbour.cost);
+      }
+      return out;
+    };
+    for (const Row slot : select(from, best_of_each))
+      forest_.offer(component(slot), {slot, known_[slot].slot, known_[slot].cost});
+  }
+
+  /// Searches from those of each run's first `count` slots that could beat their component's exit.
+  void search(Index count) {
+    const std::vector<Row> queries = select(slots_, [&](std::span<const Row> run, Row* out) {
+      for (const Row slot : run.first(std::min(count, Index(run.size()))))
+        *out = slot, out += known_[slot].floor < cap(slot);
+      return out;
+    });
+    const auto found = [&](Row slot, const Neighbour& neighbour) {
+      known_[slot] = {neighbour.cost, neighbour.slot,
+                      std::max(neighbour.floor, known_[slot].floor)};
+    };
+    tree_.search(
+        queries, Eligible::other_tags, [&](Row slot) { return cap(slot); }, found, context_);
+    offer(queries);
+  }
+
+  const Context& context_;
+  KdTree tree_;
+  const std::vector<Row> slots_;
+  Buffer<Neighbour> known_;  // components only grow, so a floor holds for good
+  Forest forest_;
+  Buffer<Row> picked_;
+};
+
+inline Merges spanning_tree(MatrixView<double> points, const Context& context) {
+  return TreeBoruvka(points, context).run();
 }
 
 /// For any distances, with one pass over them per round. The edges join positions in `items`.

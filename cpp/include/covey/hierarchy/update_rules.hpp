@@ -25,7 +25,7 @@ void with_update_rule(LinkageMethod method, double a, double b, double between, 
     use([](double x, double y, double) { return std::max(x, y); });
   else if (method == LinkageMethod::ward)
     use([=](double x, double y, double w) {
-      return ((a + w) * x + (b + w) * y - w * between) / (a + b + w);
+      return (a * x + b * y + w * (x + y - between)) / (a + b + w);
     });
   else if (is_geometric(method))
     use([=, inside = share * rest * between](double x, double y, double) {

@@ -45,17 +45,21 @@ class Assigner final : public Source<T> {
 
   Cells assign(MatrixView<T> centers) override {
     const bool first = centers_.rows == 0;
-    const bool bounds_fit =
-        double(packets_) * double(stride_for(centers.rows)) * sizeof(T) <= cache_bytes_;
+    const Index k = centers.rows;
+    const bool bounds_fit = double(packets_) * double(stride_for(k)) * sizeof(T) <= cache_bytes_;
+    const bool bounds_pay = k > few_centers && k * (X_.cols + 3) > few_coordinates;
     std::ranges::fill(moved_, 0);
-    if (first || !bounds_fit) {
-      measure_all(centers);
+    sums_.grow(k);
+    if (first || !bounds_fit || !bounds_pay) {
+      if (!first && packed_.empty()) pack_all();
+      measure_all(centers, first);
     } else {
       if (order_.empty() || is_shuffled()) sort_by_cell();
       measure_due(centers);
+      update_sums(false);
     }
     centers_ = Matrix<T>(centers);
-    update_sums(first);
+    if (sums_.worn_out()) update_sums(true);
     Cells cells = sums_.cells(centers.rows);
     cells.error = std::reduce(errors_.begin(), errors_.end());
     return cells;
@@ -68,9 +72,9 @@ class Assigner final : public Source<T> {
     };
     const Index k = centers_.rows;
     auto shards = sharded(std::vector<Cell>(k), double(X_.rows) * 2, double(k) * 4,
-                          [&](std::vector<Cell>& cells, Index packet) {
-                            for (Index place = packet * width;
-                                 place < std::min(X_.rows, (packet + 1) * width); ++place) {
+                          [&](std::vector<Cell>& cells, Index begin, Index end) {
+                            for (Index place = begin * width;
+                                 place < std::min(X_.rows, end * width); ++place) {
                               Cell& cell = cells[labels_[place]];
                               const double weight = weight_at(place);
                               cell.error += weight * distances_[place];
@@ -100,6 +104,13 @@ class Assigner final : public Source<T> {
   static constexpr Index width = packet_width<T>;
   /// Sorting and packing a packet costs about as much as measuring it against this many centres.
   static constexpr Index sorting_cost = 100;
+  /// Up to this many centres, or coordinates of them, measuring all beats keeping bounds.
+  static constexpr Index few_centers = 12, few_coordinates = 200;
+  /// Up to this many coordinates of centres, each thread can afford sums of its own.
+  static constexpr Index few_sums = 8192;
+
+  /// Packets between asking memory for a row and adding it up.
+  static constexpr Index lead = 4;
 
   static Index stride_for(Index k) {
     return round_up(k + k / 8 + 4, panel_width<T>);
@@ -112,30 +123,42 @@ class Assigner final : public Source<T> {
                 X_.cols, 2, out);
   }
 
-  /// Notes a packet's error and which of its rows have changed cell.
-  void record(Index packet) {
+  /// Notes a packet's error and which of its rows have changed cell. Returns how many have.
+  Index record(Index packet) {
     const Index first = packet * width, count = std::min(width, X_.rows - first);
     double error = weights_.empty() ? kernels<T>().sum(&distances_[first], count) : 0;
     for (Index i = 0; i < count && !weights_.empty(); ++i)
       error += weight_at(first + i) * distances_[first + i];
     errors_[packet] = error;
-    if (std::memcmp(&labels_[first], &counted_[first], width * sizeof(Lane<T>)) == 0) return;
+    if (std::memcmp(&labels_[first], &counted_[first], width * sizeof(Lane<T>)) == 0) return 0;
     std::uint32_t moved = 0;
     for (Index i = 0; i < count; ++i)
       moved |= std::uint32_t(labels_[first + i] != counted_[first + i]) << i;
-    moved_[packet] = moved;
+    return std::popcount(moved_[packet] = moved);
   }
 
-  void measure_all(MatrixView<T> centers) {
+  void measure_all(MatrixView<T> centers, bool first) {
     slack_ = Buffer<T>();
-    context_.parallel_for(packets_, double(X_.cols + 1) * double(centers.rows + 12) / 4,
-                          [&](Index begin, Index end) {
-                            Buffer<T> scratch(width * X_.cols);
-                            for (Index packet = begin; packet < end; ++packet) {
-                              kernels<T>().nearest(job(packet, centers, scratch), nullptr);
-                              record(packet);
-                            }
-                          });
+    const double cost = double(X_.cols + 2) * double(centers.rows + 8) / 6;
+    const auto measure = [&](Index begin, Index end, detail::CellSums<T>* sums) {
+      Buffer<T> scratch(packed_.empty() ? width * X_.cols : 0);
+      Index moved = 0;
+      for (Index packet = begin; packet < end; ++packet) {
+        kernels<T>().nearest(job(packet, centers, scratch), nullptr);
+        moved += record(packet);
+        if (sums && packet >= begin + lead) count(packet - lead, *sums, first);
+        if (sums && !first) fetch_moved(packet, false);
+      }
+      for (Index packet = std::max(begin, end - lead); packet < end && sums; ++packet)
+        count(packet, *sums, first);
+      (sums ? moved_since_sort_ : moved_count_) += moved;
+    };
+    if (centers.rows * X_.cols <= few_sums)
+      return add_to_sums(cost * double(packets_),
+                         [&](auto& sums, Index begin, Index end) { measure(begin, end, &sums); });
+    context_.parallel_for(packets_, cost,
+                          [&](Index begin, Index end) { measure(begin, end, nullptr); });
+    update_sums(first);
   }
 
   Assignment<T> job(Index packet, MatrixView<T> centers, Buffer<T>& scratch) {
@@ -170,7 +193,7 @@ class Assigner final : public Source<T> {
     context_.parallel_for(packets_, cost / 2, [&](Index begin, Index end) {
       Buffer<T> scratch(packed_.empty() ? width * X_.cols : 0), squares(width * k);
       Buffer<Row> due(k);
-      Index own_count = 0;
+      Index own_count = 0, moved = 0;
       for (Index packet = begin; packet < end; ++packet) {
         T* slack = &slack_[packet * stride_];
         // Rows whose centre is gone need a new one even if none has moved.
@@ -185,9 +208,9 @@ class Assigner final : public Source<T> {
         if (orphans) std::iota(due.begin(), due.end(), 0), count = k;
         if (count == 0) continue;
         own_count += kernels<T>().reassign(job(packet, centers, scratch), state, count);
-        record(packet);
+        moved += record(packet);
       }
-      measured += own_count;
+      measured += own_count, moved_count_ += moved;
     });
     measured_per_packet_ = double(measured) / double(packets_);
     measured_since_sort_ += measured_per_packet_;
@@ -230,6 +253,10 @@ class Assigner final : public Source<T> {
     order_ = std::move(order);
     slack_ = Buffer<T>();
     moved_since_sort_ = 0, measured_since_sort_ = 0;
+    pack_all();
+  }
+
+  void pack_all() {
     if (double(X_.rows) * double(X_.cols) * sizeof(T) > cache_bytes_) return;
     packed_.resize(packets_ * width * X_.cols);
     context_.parallel_for(packets_, double(width * X_.cols), [&](Index begin, Index end) {
@@ -238,8 +265,9 @@ class Assigner final : public Source<T> {
     });
   }
 
-  /// Folds the packets into copies of `empty`. Their number depends on the nanoseconds of work in
-  /// all and of handling one copy, not on the threads, so that sums come out the same to the bit.
+  /// Folds ranges of packets into copies of `empty`. Their number depends on the nanoseconds of
+  /// work in all and of handling one copy, not on the threads, so that sums come out the same to
+  /// the bit.
   template <class State, class Fold>
   std::vector<State> sharded(const State& empty, double work, double cost_of_copy,
                              Fold fold) const {
@@ -247,45 +275,62 @@ class Assigner final : public Source<T> {
     std::vector<State> shards(count, empty);
     context_.parallel_for(count, work / double(count) + 1, [&](Index begin, Index end) {
       for (Index shard = begin; shard < end; ++shard)
-        for (Index packet = packets_ * shard / count; packet < packets_ * (shard + 1) / count;
-             ++packet) {
-          fold(shards[shard], packet);
-          if (packet % 1024 == 1023) context_.poll();
+        for (Index packet = packets_ * shard / count, stop = packets_ * (shard + 1) / count;
+             packet < stop; packet += 1024) {
+          fold(shards[shard], packet, std::min(stop, packet + 1024));
+          context_.poll();
         }
     });
     return shards;
   }
 
+  template <class Fold>
+  void add_to_sums(double work, Fold fold) {
+    const double cost_of_copy = double(sums_.size() * (X_.cols + 4)) / 2;
+    if (work < 16 * cost_of_copy || work < 40e3) return fold(sums_, 0, packets_);
+    for (const auto& shard :
+         sharded(detail::CellSums<T>(sums_.size(), origin_), work, cost_of_copy, fold))
+      sums_.absorb(shard);
+  }
+
+  std::uint32_t lanes_to_count(Index packet, bool afresh) const {
+    return afresh ? ~std::uint32_t{0} >> (32 - std::min(width, X_.rows - packet * width))
+                  : moved_[packet];
+  }
+
+  void fetch_moved(Index packet, bool afresh) const {
+    for (auto lanes = lanes_to_count(packet, afresh); lanes; lanes &= lanes - 1) {
+      const T* row = X_.row(row_at(packet * width + std::countr_zero(lanes)));
+      for (Index j = std::min(X_.cols, 4 * panel_width<T>) - 1; j > 0; j -= panel_width<T>)
+        prefetch(row + j);
+      prefetch(row);
+    }
+  }
+
+  /// Brings the sums up to date with a packet's labels.
+  void count(Index packet, detail::CellSums<T>& sums, bool afresh) {
+    for (auto lanes = lanes_to_count(packet, afresh); lanes; lanes &= lanes - 1) {
+      const Index place = packet * width + std::countr_zero(lanes);
+      const T* row = X_.row(row_at(place));
+      if (!afresh) sums.leave(counted_[place], row, weight_at(place));
+      sums.enter(counted_[place] = labels_[place], row, weight_at(place));
+    }
+  }
+
   void update_sums(bool afresh) {
-    Index moved = 0;
-    for (const std::uint32_t bits : moved_) moved += bits ? std::popcount(bits) : 0;
-    if (moved == 0) return sums_.grow(centers_.rows);
+    const Index moved = moved_count_.exchange(0);
+    if (moved == 0 && !afresh) return;
     moved_since_sort_ += moved;
     afresh |= moved > X_.rows / 4;
-    if (afresh) sums_ = detail::CellSums<T>(centers_.rows, origin_);
-    sums_.grow(centers_.rows);
-    const auto fold = [&](detail::CellSums<T>& sums, Index packet) {
-      const Index first = packet * width, count = std::min(width, X_.rows - first);
-      if (!afresh && packet + 4 < packets_)
-        for (auto bits = moved_[packet + 4]; bits; bits &= bits - 1)
-          prefetch(X_.row(row_at(first + 4 * width + std::countr_zero(bits))));
-      for (auto bits = afresh ? ~std::uint32_t{0} >> (32 - count) : moved_[packet]; bits;
-           bits &= bits - 1) {
-        const Index place = first + std::countr_zero(bits);
-        const T* row = X_.row(row_at(place));
-        if (!afresh) sums.leave(counted_[place], row, weight_at(place));
-        sums.enter(counted_[place] = labels_[place], row, weight_at(place));
-      }
-    };
-    const double work = double(afresh ? X_.rows : 4 * moved) * double(8 + X_.cols) / 4,
-                 cost_of_copy = double(sums_.size() * (X_.cols + 4)) / 2;
-    if (work < 16 * cost_of_copy || work < 40e3)
-      for (Index packet = 0; packet < packets_; ++packet) fold(sums_, packet);
-    else
-      for (const auto& shard :
-           sharded(detail::CellSums<T>(sums_.size(), origin_), work, cost_of_copy, fold))
-        sums_.absorb(shard);
-    if (!afresh && sums_.worn_out()) update_sums(true);
+    if (afresh) sums_ = detail::CellSums<T>(sums_.size(), origin_);
+    add_to_sums(double(afresh ? X_.rows : 4 * moved) * double(8 + X_.cols) / 4,
+                [&](auto& sums, Index begin, Index end) {
+                  for (Index packet = begin; packet < end; ++packet) {
+                    if (packet + lead < end && (!afresh || !order_.empty()))
+                      fetch_moved(packet + lead, afresh);
+                    count(packet, sums, afresh);
+                  }
+                });
   }
 
   const MatrixView<T> X_;
@@ -308,7 +353,7 @@ class Assigner final : public Source<T> {
   std::vector<double> errors_;
   std::vector<std::uint32_t> moved_;
 
-  Index moved_since_sort_ = 0;
+  std::atomic<Index> moved_count_{0}, moved_since_sort_{0};
   double measured_per_packet_ = 0, measured_since_sort_ = 0;
 };
 

@@ -15,6 +15,8 @@ template <class T>
 Fit<T> refine(Source<T>& source, Fit<T> fit, Random& random, const Context& context) {
   /// The share by which a breath must lower the error to count as a success.
   constexpr double worthwhile = 5e-4;
+  /// The halves of split cells need only settle enough to show which pairs are cheap to merge.
+  constexpr Stop glance{20, 2e-3};
   const Index k = fit.centers.rows;
   if (k == 1) return fit;
   Fit<T> best = fit;
@@ -25,7 +27,7 @@ Fit<T> refine(Source<T>& source, Fit<T> fit, Random& random, const Context& cont
     const Survey<T> survey = source.survey();
     std::vector<double> urgency = survey.errors;
     for (double& value : urgency) value *= failures ? std::pow(random.uniform(), 0.5) : 1;
-    fit = lloyd(source, split_cells(fit, survey, greatest(urgency, depth)), trial_stop, context);
+    fit = lloyd(source, split_cells(fit, survey, greatest(urgency, depth)), glance, context);
     iterations += fit.n_iter;
     fit = lloyd(source, merge_down_to(k, fit, context), trial_stop, context);
     iterations += fit.n_iter;

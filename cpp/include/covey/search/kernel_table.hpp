@@ -123,11 +123,15 @@ template <class T>
 struct OnlineStep {
   T* panels;
   Index units, dims;
-  const T *x, *y;   // the units' places on the lattice
-  T width, height;  // where the lattice wraps around; infinite if it does not
+  Index rows, cols;
+  T shift, spacing;         // of the odd rows, and between rows
+  T width, height;          // where the lattice wraps around; infinite if it does not
+  const T* counting;        // 0, 1, 2 and so on
+  T *across, *down, *pull;  // scratch, per column (twice), row and unit
   Index winner;
   T rate, sigma;
   bool bubble;
+  bool backwards;      // alternate, so that a step starts with what is still in the cache
   const T* penalties;  // infinite for padding
   const T* row;
   const T* next_row;

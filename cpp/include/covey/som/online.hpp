@@ -49,11 +49,10 @@ class OnlineTrainer {
     for (Index i = 0; i < units.rows * units.cols; ++i)
       shifted.values[i] -= T(origin_[i % units.cols]);
     panels_ = Panels<T>(shifted.view(), context);
-    for (Index unit = 0; unit < round_up(units.rows, Panels<T>::padding); ++unit) {
-      const Index real = std::min(unit, units.rows - 1);
-      x_.push_back(T(lattice.x(real))), y_.push_back(T(lattice.y(real)));
-      penalties_.push_back(unit == real ? 0 : infinity<T>);
-    }
+    const Index padded = units.rows + Panels<T>::padding;
+    for (Index unit = 0; unit < padded; ++unit)
+      counting_.push_back(T(unit)), penalties_.push_back(unit < units.rows ? 0 : infinity<T>);
+    across_.resize(2 * padded), down_.resize(padded), pull_.assign(padded, 0);
     advance(0, 1);
   }
 
@@ -72,10 +71,27 @@ class OnlineTrainer {
   void advance(double rate, double sigma) {
     for (Index j = 0; j < X_.cols; ++j) next_row_[j] = X_.row(upcoming_)[j] - T(origin_[j]);
     prefetch(X_.row(upcoming_ = draws_.next()));
-    winner_ = kernels<T>().online_step(
-        {panels_.data(), std::ssize(x_), X_.cols, x_.data(), y_.data(), T(lattice_.width()),
-         T(lattice_.height()), winner_, T(rate), T(sigma), options_.kernel == Neighbourhood::bubble,
-         penalties_.data(), row_.data(), next_row_.data()});
+    winner_ = kernels<T>().online_step({panels_.data(),
+                                        lattice_.units(),
+                                        X_.cols,
+                                        lattice_.rows,
+                                        lattice_.cols,
+                                        T(lattice_.shift(1)),
+                                        T(lattice_.row_spacing()),
+                                        T(lattice_.width()),
+                                        T(lattice_.height()),
+                                        counting_.data(),
+                                        across_.data(),
+                                        down_.data(),
+                                        pull_.data(),
+                                        winner_,
+                                        T(rate),
+                                        T(sigma),
+                                        options_.kernel == Neighbourhood::bubble,
+                                        step_ % 2 == 0,
+                                        penalties_.data(),
+                                        row_.data(),
+                                        next_row_.data()});
     row_.swap(next_row_);
   }
 
@@ -88,7 +104,7 @@ class OnlineTrainer {
   const std::vector<double> origin_;
   RowDraws draws_;
   Panels<T> panels_;
-  std::vector<T> x_, y_, penalties_, row_, next_row_;
+  Buffer<T> counting_, across_, down_, pull_, penalties_, row_, next_row_;
   Index upcoming_, winner_ = 0, step_ = 0;
 };
 

@@ -22,7 +22,7 @@ struct Decay {
     const double fall = time < ordering_time
                             ? ordering_fall * time / ordering_time
                             : 1 - (1 - ordering_fall) * (1 - time) / (1 - ordering_time);
-    return start * std::pow(end / start, fall);
+    return start * std::exp(std::log(end / start) * fall);
   }
 };
 

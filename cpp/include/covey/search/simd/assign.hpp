@@ -26,6 +26,7 @@ XSIMD_INLINE Index measure_groups(const T* packet, Index lane, Index dims, Index
     Index j = 0;
     do {
       const V x[2] = {load<A>(rows[0] + j * panel_width<T>), load<A>(rows[1] + j * panel_width<T>)};
+if (position == 0) read_ahead<A>(rows[0] + j * panel_width<T>), read_ahead<A>(rows[1] + j * panel_width<T>);
       COVEY_UNROLL for (int c = 0; c < Group; ++c) {
         const V y(centers[c][j]);
         COVEY_UNROLL for (int v = 0; v < 2; ++v) squares[c][v] = xsimd::fma(x[v] - y, x[v] - y, squares[c][v]);
@@ -94,7 +95,8 @@ Index find_due(const Slack<T>& state, Index k) {
   using V = Vector<T, A>;
   typename V::batch_bool_type moved(false);
   for (Index c = 0; c < k; c += V::size) {
-    const V drift = load<A>(state.drift + c);
+    read_ahead<A>(state.slack + c);
+const V drift = load<A>(state.drift + c);
     const V slack = load<A>(state.slack + c) * V(rounded_down<T>) - drift;
     slack.store_unaligned(state.slack + c);
     moved = moved | ((slack <= V(0)) & (drift > V(0)));

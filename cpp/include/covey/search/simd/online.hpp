@@ -28,39 +28,61 @@ XSIMD_INLINE void online_strip(const OnlineStep<T>& step, Index unit,
       squares[v] = xsimd::fma(next - w, next - w, squares[v]);
     }
   }
-  COVEY_UNROLL for (int v = 0; v < Vectors; ++v)
-    best.offer(squares[v] + load<A>(step.penalties + unit + v * lanes), Lane<T>(unit + v * lanes));
+  COVEY_UNROLL for (int i = 0; i < Vectors; ++i) {
+    const Index first = unit + i * lanes;
+    const V square = squares[i] + load<A>(step.penalties + first);
+    const Vector<Lane<T>, A> at{Lane<T>(first)};
+    best.index = xsimd::select(xsimd::batch_bool_cast<Lane<T>>(square == best.value), xsimd::min(at, best.index), best.index);
+    best.offer(square, at);
+  }
 }
 
-/// Moves the units and returns the next row's best one. Arrays are padded to four panels.
+/// Along one axis of the lattice: a Gaussian's factors, or a bubble's squared distances.
+template <class T, class A>
+XSIMD_INLINE void profile(const OnlineStep<T>& step, Index count, T spacing, T middle, T period, T* out) {
+  using V = Vector<T, A>;
+  const V negligible(sizeof(T) == 4 ? -17 : -37);  // the exponent at which a Gaussian is lost in rounding
+  for (Index i = 0; i < count; i += V::size) {
+    V gap = xsimd::abs(load<A>(step.counting + i) * V(spacing) - V(middle));
+    gap = xsimd::min(gap, V(period) - gap);
+    const V exponent = gap * gap * V(T(-0.5) / (step.sigma * step.sigma));
+    const V factor = xsimd::select(exponent < negligible, V(0), xsimd::exp(xsimd::max(exponent, negligible)));
+    (step.bubble ? gap * gap : factor).store_unaligned(out + i);
+  }
+}
+
+template <class T, class A>
+XSIMD_INLINE void fill_pulls(const OnlineStep<T>& step) {
+  using V = Vector<T, A>;
+  const Index rows = step.rows, cols = step.cols, row = step.winner / cols, odd = step.shift > 0 ? cols + panel_width<T> : 0;
+  const T x = T(step.winner - row * cols) + T(row % 2) * step.shift;
+  profile<T, A>(step, cols, 1, x, step.width, step.across);
+  if (odd) profile<T, A>(step, cols, 1, x - step.shift, step.width, step.across + odd);
+  profile<T, A>(step, rows, step.spacing, T(row) * step.spacing, step.height, step.down);
+  const V rate(step.rate), reach(step.sigma * step.sigma * T(bubble_margin));
+  for (Index r = 0; r < rows; ++r)
+    for (Index c = 0; c < cols; c += V::size) {
+      const V across = load<A>(step.across + r % 2 * odd + c), down(step.down[r]);
+      (step.bubble ? xsimd::select(across + down <= reach, rate, V(0)) : across * down * rate).store_unaligned(step.pull + r * cols + c);
+    }
+}
+
+/// Moves the units and returns the next row's best one. Every array is padded by four panels.
 template <class T, class A>
 Index online_step(const OnlineStep<T>& step) {
   using V = Vector<T, A>;
   constexpr int vectors = 4;
-  constexpr Index lanes = V::size;
+  constexpr Index lanes = V::size, strip = vectors * lanes;
+  fill_pulls<T, A>(step);
   RunningMin<T, A> best;
-  // A Gaussian ends where it has fallen below the rounding of T.
-  const T variance = step.sigma * step.sigma;
-  const V reach(variance * T(step.bubble ? bubble_margin : sizeof(T) == 4 ? 34 : 74));
-  const V x(step.x[step.winner]), y(step.y[step.winner]), width(step.width), height(step.height);
-  for (Index unit = 0; unit < step.units; unit += vectors * lanes) {
-    V pull[vectors];
-    typename V::batch_bool_type reached(false);
-    COVEY_UNROLL for (int v = 0; v < vectors; ++v) {
-      V dx = xsimd::abs(load<A>(step.x + unit + v * lanes) - x), dy = xsimd::abs(load<A>(step.y + unit + v * lanes) - y);
-      dx = xsimd::min(dx, width - dx), dy = xsimd::min(dy, height - dy);
-      pull[v] = xsimd::fma(dx, dx, dy * dy);
-      reached = reached | (pull[v] <= reach);
-    }
-    if (xsimd::none(reached)) {
+  for (Index i = 0, strips = (step.units + strip - 1) / strip; i < strips; ++i) {
+    const Index unit = (step.backwards ? strips - 1 - i : i) * strip;
+    V pull[vectors], any(0);
+    COVEY_UNROLL for (int v = 0; v < vectors; ++v) any |= pull[v] = load<A>(step.pull + unit + v * lanes);
+    if (xsimd::any(any != V(0)))
+      online_strip<true>(step, unit, pull, best);
+    else
       online_strip<false>(step, unit, pull, best);
-      continue;
-    }
-    COVEY_UNROLL for (int v = 0; v < vectors; ++v) {
-      const V strength = step.bubble ? V(1) : xsimd::exp(xsimd::min(pull[v], reach) * V(T(-0.5) / variance));
-      pull[v] = xsimd::select(pull[v] <= reach, strength * V(step.rate), V(0));
-    }
-    online_strip<true>(step, unit, pull, best);
   }
   return best.across_lanes().index;
 }

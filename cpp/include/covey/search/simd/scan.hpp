@@ -15,7 +15,7 @@ Extent<T> extent(const T* values, Index count) {
     poison |= x - x;  // all zero bits unless x is NaN or infinite
   };
   Index i = 0;
-  for (; i + lanes <= count; i += lanes) take(load<A>(values + i));
+  for (; i + lanes <= count; i += lanes) read_ahead<A>(values + i), take(load<A>(values + i));
   for (; i < count; ++i) take(V(values[i]));
   const T nan_or_zero = xsimd::reduce_add(poison);
   return {xsimd::reduce_min(low) + nan_or_zero, xsimd::reduce_max(high) + nan_or_zero};
@@ -26,17 +26,19 @@ template <class T, class A>
 Least<T> least(const T* values, const T* penalties, Index count) {
   using V = Vector<T, A>;
   constexpr Index lanes = V::size;
-  RunningMin<T, A> running;
-  Index i = 0;
-  for (; i + lanes <= count; i += lanes)
-    running.offer(load<A>(values + i) + load<A>(penalties + i), Lane<T>(i));
-  Least<T> best = i > 0 ? running.across_lanes() : Least<T>{infinity<T>, 0};
-  for (; i < count; ++i) {
-    const T value = values[i] + penalties[i];
-    best.index = value < best.value ? i : best.index;
-    best.value = value < best.value ? value : best.value;
+  if (count < lanes) {
+    Least<T> best{infinity<T>, 0};
+    for (Index i = 0; i < count; ++i)
+      if (values[i] + penalties[i] < best.value) best = {values[i] + penalties[i], i};
+    return best;
   }
-  return best;
+  RunningMin<T, A> running;
+  const auto offer = [&](Index i) {
+    running.offer(load<A>(values + i) + load<A>(penalties + i), Lane<T>(i));
+  };
+  for (Index i = 0; i + lanes < count; i += lanes) offer(i);
+  offer(count - lanes);
+  return running.across_lanes();
 }
 
 /// Returns the row's nearest column in another component.
@@ -49,6 +51,7 @@ Least<T> relax(const Relaxation<T>& job) {
   RunningMin<T, A> running;
   Index i = 0;
   for (; i + lanes <= count; i += lanes) {
+    read_ahead<A>(distances + i);
     const auto same = xsimd::batch_bool_cast<T>(load<A>(components + i) == I(component));
     const V distance = xsimd::select(same, V(infinity<T>), load<A>(distances + i));
     running.offer(distance, Lane<T>(i));

@@ -22,7 +22,8 @@ void pack(const T* const* rows, Index dims, T* panel) {
     const Index j = lesser<A>(next, dims - side);
     for (Index i = 0; i < width; i += side) {
       Vector<T, Narrow> block[side];
-      COVEY_UNROLL for (Index r = 0; r < side; ++r) block[r] = load<Narrow>(rows[i + r] + j);
+      COVEY_UNROLL for (Index r = 0; r < side; ++r) { read_ahead<A>(rows[i + r] + j);
+block[r] = load<Narrow>(rows[i + r] + j); }
       xsimd::transpose(block, block + side);
       COVEY_UNROLL for (Index r = 0; r < side; ++r) block[r].store_unaligned(panel + (j + r) * width + i);
     }
@@ -68,9 +69,9 @@ void tile_rows(const Tile<T>& tile, Index row, Index begin, Index end) {
       } while (++j < stop);
       COVEY_UNROLL for (int r = 0; r < Rows; ++r) {
         COVEY_UNROLL for (int v = 0; v < Vectors; ++v) {
-          totals[r][v].first = in_runs ? totals[r][v].first + sums[r][v].first : sums[r][v].first;
-          totals[r][v].second = in_runs ? totals[r][v].second + sums[r][v].second : sums[r][v].second;
-        }
+          totals[r][v].first += sums[r][v].first;
+totals[r][v].second += sums[r][v].second;
+}
       }
     } while (in_runs && j < dims);
 
@@ -101,7 +102,9 @@ void tile_metric(const Tile<T>& tile) {
   for (Index begin = tile.begin / step * step; begin < tile.end; begin += step) {
     const Index end = lesser<A>(tile.end, begin + step);
     Index row = 0;
-    for (; row + rows <= tile.row_count; row += rows) tile_rows<F, rows, vectors, T, A>(tile, row, begin, end);
+    for (; row + rows <= tile.row_count; row += rows) {
+ if (end <= Index(Vector<T, A>::size)) tile_rows<F, rows, 1, T, A>(tile, row, begin, end);
+ else tile_rows<F, rows, vectors, T, A>(tile, row, begin, end); }
     for (; row < tile.row_count; ++row) tile_rows<F, 1, vectors, T, A>(tile, row, begin, end);
   }
 }

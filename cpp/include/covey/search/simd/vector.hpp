@@ -37,6 +37,15 @@ XSIMD_INLINE Index lesser(Index a, Index b) {
   return a < b ? a : b;
 }
 
+/// Asks for memory well ahead of a streaming read: the hardware stops looking at every page's end.
+template <class A>
+XSIMD_INLINE void read_ahead([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + 4096));
+#endif
+}
+
 /// The first coordinate of packed point i; the next ones follow a panel's width apart.
 template <class A, class T>
 XSIMD_INLINE T* packed_point(T* panels, Index dims, Index i) {
