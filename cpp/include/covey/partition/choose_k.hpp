@@ -43,10 +43,10 @@ void sweep(Assigner<T>& assigner, std::span<const Index> ks, Random& random, con
       const Index before = fit.centers.rows;
       const Survey<T> survey = assigner.survey();
       fit = lloyd(assigner, split_cells(fit, survey, greatest(survey.errors, k - before)),
-                  trial_stop, context);
+                  brisk.after_split, context);
       if (fit.centers.rows == before) return;
     }
-    fit = run_kmeans(assigner, std::move(fit.centers), {}, true, random, context);
+    fit = run_kmeans(assigner, std::move(fit.centers), {}, &brisk, random, context);
     found(fit);
   }
 }
@@ -101,7 +101,7 @@ std::vector<Gap> gaps(const Assigner<T>& data, const ErrorCurve& curve,
       auto start =
           seed(box.view(), {}, curve.ks[points[p]], Seeding::kmeans_plus_plus, random, context);
       const double error =
-          optimize(assigner, std::move(start), trial_stop, &random, context).cells.error;
+          refine(assigner, std::move(start), {20, 1e-4}, brisk, random, context).cells.error;
       const double log_share = std::log(std::max(error / whole, 1e-300));
       sums[p] += log_share, squares[p] += log_share * log_share;
     }

@@ -71,16 +71,18 @@ Partition<T> to_partition(const Assigner<T>& assigner, Fit<T> fit) {
 /// With up to this many rows to a cluster, one row weighs enough for single moves to beat Lloyd.
 inline constexpr Index few_rows_per_cluster = 30;
 
+/// Refines with the given effort, if there is one.
 template <class T>
 Fit<T> run_kmeans(Assigner<T>& assigner, Matrix<T> start, const KMeansOptions& options,
-                  bool refined, Random& random, const Context& context) {
+                  const Effort* effort, Random& random, const Context& context) {
   const Index k = start.rows;
   KMeansMethod method = options.method;
   Fit<T> fit{std::move(start), {}};
-  if (refined || method == KMeansMethod::lloyd)
-    fit = optimize(assigner, std::move(fit.centers), options.stop(refined),
-                   refined ? &random : nullptr, context);
-  if (refined && method == KMeansMethod::lloyd && assigner.rows() <= few_rows_per_cluster * k)
+  if (effort)
+    fit = refine(assigner, std::move(fit.centers), options.stop(true), *effort, random, context);
+  else if (method == KMeansMethod::lloyd)
+    fit = lloyd(assigner, std::move(fit.centers), options.stop(false), context);
+  if (effort && method == KMeansMethod::lloyd && assigner.rows() <= few_rows_per_cluster * k)
     method = KMeansMethod::hartigan;
   if (method != KMeansMethod::lloyd)
     fit = move_single_rows(assigner, std::move(fit.centers), method, options.max_iter, context);
@@ -118,7 +120,8 @@ Partition<T> kmeans(MatrixView<T> X, Index k, const KMeansOptions& options = {},
         detail::seed(X, options.sample_weight, k, options.init.value_or(Seeding::kmeans_plus_plus),
                      random, context);
     Assigner<T> assigner(X, options.sample_weight, context);
-    Fit<T> fit = detail::run_kmeans(assigner, std::move(start), options, refined, random, context);
+    Fit<T> fit = detail::run_kmeans(assigner, std::move(start), options,
+                                    refined ? &detail::thorough : nullptr, random, context);
     if (!best || fit.cells.error < best->sse) best = detail::to_partition(assigner, std::move(fit));
   }
   return std::move(*best);
@@ -133,8 +136,10 @@ Partition<T> kmeans(MatrixView<T> X, MatrixView<T> start, const KMeansOptions& o
   check_centers(start, X, "init", context);
   Random random(options.seed);
   Assigner<T> assigner(X, options.sample_weight, context);
-  return detail::to_partition(assigner, detail::run_kmeans(assigner, Matrix<T>(start), options,
-                                                           options.refines(true), random, context));
+  return detail::to_partition(
+      assigner,
+      detail::run_kmeans(assigner, Matrix<T>(start), options,
+                         options.refines(true) ? &detail::thorough : nullptr, random, context));
 }
 
 /// Lloyd's method on any source, from given centres.
@@ -145,10 +150,11 @@ Fit<T> kmeans(Source<T>& source, MatrixView<T> start, const KMeansOptions& optio
           "only the lloyd method works on rows that are not all in one place");
   detail::check_options(options);
   check_points(start, "init", context, false);
-  const bool refined = options.refines(true);
   Random random(options.seed);
-  Fit<T> fit = detail::optimize(source, Matrix<T>(start), options.stop(refined),
-                                refined ? &random : nullptr, context);
+  Fit<T> fit = options.refines(true)
+                   ? detail::refine(source, Matrix<T>(start), options.stop(true), detail::thorough,
+                                    random, context)
+                   : lloyd(source, Matrix<T>(start), options.stop(false), context);
   detail::require_distinct(start.rows, fit.centers.rows);
   return fit;
 }

@@ -21,6 +21,9 @@ struct Stop {
   Index max_iter = 300;
   double tol =
       0;  // stop once moving the centres to the means lowers the error by at most this share
+  /// How far to move, in steps to the mean. The error falls for any value below 2, and values near
+  /// 2 converge sooner and pass over shallow optima.
+  double stride = 1;
 };
 
 namespace detail {
@@ -81,6 +84,8 @@ Fit<T> lloyd(Source<T>& source, Matrix<T> centers, Stop stop, const Context& con
     double gain = 0;
     for (Index c = 0; c < means.rows && stop.tol > 0; ++c)
       gain += fit.cells.weights[c] * squared_distance(means.row(c), fit.centers.row(c), means.cols);
+    for (std::size_t i = 0; i < means.values.size() && stop.stride != 1; ++i)
+      means.values[i] += T(stop.stride - 1) * (means.values[i] - fit.centers.values[i]);
     fit.centers = std::move(means);
     fit.cells = detail::assign_to_all(source, fit.centers);
     fit.converged = stop.tol > 0 && gain <= stop.tol * fit.cells.error;

@@ -31,8 +31,7 @@ Codebook<T> lbg(Source<T>& source, Index size, const LbgOptions& options = {},
   require(size >= 1, "size must be at least 1, not ", size);
   require(options.tol >= 0, "tol must be at least 0, not ", options.tol);
   // Refinement will move the codewords anyway, so the levels before it need not settle.
-  const Stop stop{300, options.tol},
-      level_stop{300, options.refine ? 10 * options.tol : options.tol};
+  const Stop stop{300, options.tol}, level_stop = options.refine ? detail::brisk.after_split : stop;
   Codebook<T> book;
   Fit<T> fit = single_cell(source, context);
   const double components = fit.cells.total_weight() * double(source.dims());
@@ -48,7 +47,7 @@ Codebook<T> lbg(Source<T>& source, Index size, const LbgOptions& options = {},
   }
   Random random(options.seed);
   if (options.refine)
-    fit = detail::optimize(source, std::move(fit.centers), stop, &random, context);
+    fit = detail::refine(source, std::move(fit.centers), stop, detail::brisk, random, context);
   book.history.back() = {fit.centers.rows, fit.cells.error / components};
   book.vectors = std::move(fit.centers);
   return book;

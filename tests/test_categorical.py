@@ -1,0 +1,112 @@
+import json
+
+import naive
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from inputs import seeds
+from numpy.testing import assert_allclose, assert_array_equal
+from record_r import ANSWERS, mixed_frame
+
+import covey as cv
+
+
+def test_the_five_records_score_by_score():
+    records = cv.datasets.load("condorcet").data
+    labels, votes = np.array([0, 0, 1, 1, 1]), naive.votes(records)
+    for row, scores in enumerate([[1], [-4], [-8, 1], [-4, 2]], start=1):
+        assert np.bincount(labels[:row], votes[row, :row]).tolist() == scores
+        before, after = (cv.condorcet(records[:n], max_passes=1) for n in (row, row + 1))
+        assert after.score - before.score == max(0, *scores)
+        assert_array_equal(after.labels, labels[: row + 1])
+    result = cv.condorcet(records)
+    assert (result.score, result.converged) == (4, True)
+    assert result.modes[1].tolist() == [1, 1, 2, 1, 1]
+
+
+@given(
+    st.sampled_from([1, 7, 40, 200]),
+    st.lists(st.sampled_from([1, 2, 3, 90, 5000]), min_size=1, max_size=7),
+    st.sampled_from([0, 0.3]),
+    st.integers(1, 4),
+    st.sampled_from([None, 1, 3]),
+    seeds,
+)
+def test_condorcet_equals_the_naive_version(n, values, missing, max_passes, max_clusters, seed):
+    random = np.random.default_rng(seed)
+    records = random.integers(values, size=(n, len(values)))[random.integers(n, size=n)]
+    records[random.random(records.shape) < missing] = -1
+    table = np.where(records < 0, np.nan, records)
+    result = cv.condorcet(table, max_passes=max_passes, max_clusters=max_clusters)
+    labels = naive.condorcet(records, max_passes, max_clusters)
+    assert_array_equal(result.labels, labels)
+    assert result.score == naive.votes(records)[labels[:, None] == labels].sum() // 2
+    scores = naive.votes(np.r_[records[::-1], records])[:n, n:] @ np.eye(labels.max() + 1)[labels]
+    assert_array_equal(result.predict(table[::-1]), scores.argmax(axis=1))
+
+
+def test_condorcet_takes_any_kind_of_column():
+    cells = [["a", 1, "x"], ["a", 1, None], ["b", 2, "y"], [None, 2, "y"]]
+    frame = pd.DataFrame(cells, columns=list("pqr"))
+    for table in (
+        cells,
+        frame,
+        frame.astype("category"),
+        pl.DataFrame(cells, schema=list("pqr"), orient="row"),
+    ):
+        result = cv.condorcet(table)
+        assert (result.labels.tolist(), result.score) == ([0, 0, 1, 1], 4)
+        assert result.modes.tolist() == [["a", 1, "x"], ["b", 2, "y"]]
+        assert result.predict([["new", 2, "y"]]).tolist() == [1]
+
+
+def test_identifiers_and_many_clusters():
+    rows = np.arange(200_000)
+    assert cv.condorcet(np.c_[rows, rows % 2, rows % 2, rows % 2]).sizes.tolist() == [100_000] * 2
+    assert (
+        len(cv.condorcet(np.c_[rows, rows // 2, rows // 2, rows // 2, rows % 2]).sizes) == 100_000
+    )
+
+
+def test_tol_ends_the_passes():
+    table = np.random.default_rng(0).integers(3, size=(500, 8))
+    assert 2 == cv.condorcet(table, tol=0.9).n_passes < cv.condorcet(table).n_passes
+
+
+@pytest.mark.parametrize("case", json.loads(ANSWERS.read_text())["daisy"])
+def test_gower_equals_r(case):
+    frame, options = mixed_frame(case["cells"]), {"column_weights": case["weights"]}
+    assert_allclose(cv.pdist(frame, "gower", **options), case["distances"], atol=1e-13)
+    assert_allclose(
+        cv.cdist(frame[:4], frame[4:][list("fedcba")], "gower", **options),
+        cv.squareform(case["distances"])[:4, 4:],
+        atol=1e-13,
+    )
+    schema = {
+        "a": pl.Float64,
+        "b": pl.Int64,
+        "c": pl.String,
+        "d": pl.Enum(["low", "mid", "high"]),
+        "e": pl.Boolean,
+        "f": pl.Categorical,
+    }
+    assert_allclose(
+        cv.pdist(pl.DataFrame(case["cells"], schema, orient="row"), "gower", **options),
+        case["distances"],
+        atol=1e-13,
+    )
+
+
+def test_gower_works_everywhere():
+    frame = mixed_frame(json.loads(ANSWERS.read_text())["daisy"][0]["cells"])
+    D, labels = cv.pdist(frame, "gower"), np.arange(10) % 3
+    assert_allclose(cv.linkage(frame, "average", "gower").heights, cv.linkage(D, "average").heights)
+    assert_allclose(cv.diana(frame, "gower").heights, cv.diana(D).heights)
+    assert cv.silhouette(frame, labels, "gower") == pytest.approx(cv.silhouette(D, labels))
+    with pytest.raises(TypeError, match=r"column 'c'.*gower"):
+        cv.linkage(frame)
+    with pytest.raises(ValueError, match="rows 0 and 1 have no column"):
+        cv.pdist([[1, None], [None, "a"], [2, "b"]], "gower")

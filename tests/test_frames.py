@@ -1,0 +1,53 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import covey as cv
+
+IRIS = cv.datasets.load("iris")
+PANDAS = pd.DataFrame(IRIS.data, IRIS.names, IRIS.columns)
+POLARS = pl.DataFrame(IRIS.data, list(IRIS.columns))
+FITS = [
+    lambda X: cv.kmeans(X, 3),
+    lambda X: cv.som(X, 4),
+    lambda X: cv.lbg(X, 4),
+    lambda X: cv.isodata(X, 2),
+    cv.choose_k,
+]
+
+
+@pytest.mark.parametrize(
+    "frame", [PANDAS, POLARS, PANDAS.convert_dtypes()], ids=["pandas", "polars", "nullable"]
+)
+@pytest.mark.parametrize("fit", FITS)
+def test_predict_goes_by_name(frame, fit):
+    model = fit(frame)
+    assert_array_equal(
+        model.predict(frame[list(IRIS.columns[::-1])]), fit(IRIS.data).predict(IRIS.data)
+    )
+    with pytest.raises(ValueError, match=r"lacks the columns \[sepal length\]"):
+        model.predict(frame[list(IRIS.columns[1:])])
+
+
+def test_names_reach_the_results():
+    scaled = cv.standardize(PANDAS)
+    assert cv.linkage(scaled).names == cv.kmeans(scaled, 2).names == IRIS.names
+    assert "'setosa 1':" in cv.diana(scaled).to_newick()
+    assert cv.linkage(PANDAS.reset_index(drop=True)).names is None
+    assert_allclose(cv.standardize(POLARS)["petal width"], scaled["petal width"])
+
+
+def test_a_missing_cell_is_named():
+    frame = PANDAS.convert_dtypes()
+    frame.iloc[3, 1] = pd.NA
+    with pytest.raises(ValueError, match="NaN at row 3, column 1"):
+        cv.kmeans(frame, 2)
+
+
+def test_dates_count_as_numbers_under_gower():
+    frame = pd.DataFrame(
+        {"when": pd.to_datetime(["2020-01-01", "2020-01-02", "2020-01-05", None]), "same": 1}
+    )
+    assert_allclose(cv.pdist(frame, "gower"), np.array([1, 4, 0, 3, 0, 0]) / 8)
