@@ -14,7 +14,9 @@ ANSWERS = Path(__file__).parent / "data/r_answers.json"
 def ask(frame, code):
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(Path(folder, "in.csv"), index=False)
-        script = f"library(cluster); x <- read.csv('in.csv', stringsAsFactors=TRUE, na.strings=''); cat(sprintf('%.15g', {{{code}}}))"
+        script = f"""library(cluster)
+            x <- read.csv('in.csv', stringsAsFactors=TRUE, na.strings='')
+            cat(sprintf('%.15g', {{{code}}}))"""
         text = subprocess.run(
             ["Rscript", "-e", script], cwd=folder, capture_output=True, text=True, check=True
         ).stdout
@@ -83,7 +85,9 @@ def main():
             for _ in range(10)
         ]
         weights = [1] * 6 if case % 2 else random.integers(1, 5, 6).tolist()
-        code = f"x$d <- factor(x$d, c('low', 'mid', 'high'), ordered=TRUE); x$e <- x$e == 'True'; daisy(x, 'gower', weights=c{tuple(weights)})"
+        code = f"""x$d <- factor(x$d, c('low', 'mid', 'high'), ordered=TRUE)
+            x$e <- x$e == 'True'
+            daisy(x, 'gower', weights=c{tuple(weights)})"""
         answers["daisy"].append(
             {"cells": cells, "weights": weights, "distances": ask(mixed_frame(cells), code)}
         )

@@ -106,7 +106,7 @@ def test_gower_works_everywhere():
     assert_allclose(cv.linkage(frame, "average", "gower").heights, cv.linkage(D, "average").heights)
     assert_allclose(cv.diana(frame, "gower").heights, cv.diana(D).heights)
     assert cv.silhouette(frame, labels, "gower") == pytest.approx(cv.silhouette(D, labels))
-    with pytest.raises(TypeError, match=r"column 'c'.*gower"):
+    with pytest.raises(TypeError, match=r"column 2 \('c'\).*gower"):
         cv.linkage(frame)
     with pytest.raises(ValueError, match="rows 0 and 1 have no column"):
         cv.pdist([[1, None], [None, "a"], [2, "b"]], "gower")

@@ -10,7 +10,8 @@ from scipy.spatial import distance
 
 import covey as cv
 
-METRICS = "euclidean sqeuclidean cityblock chebyshev minkowski canberra cosine correlation hamming jaccard".split()
+METRICS = "euclidean sqeuclidean cityblock chebyshev minkowski canberra".split()
+METRICS += "cosine correlation hamming jaccard".split()
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,7 @@ def test_no_cancellation_or_wrap_around():
         ([[1, 2], [3, np.nan]], "cityblock", "NaN at row 1, column 1"),
         ([[1, np.inf], [3, 4]], "hamming", "inf at row 0, column 1"),
         ([[1, 2], [3]], "euclidean", "ragged: row 1"),
-        ([[1, 2], [3, "x"]], "euclidean", "text at row 1, column 1.*gower"),
+        ([[1, 2], [3, "x"]], "euclidean", "text 'x' at row 1, column 1.*gower"),
         (np.empty((0, 3)), "euclidean", "empty"),
         ([[1, 2]], "euclid", "metric must be one of"),
     ],

@@ -10,9 +10,14 @@ import covey as cv
 
 METHODS = ("lloyd", "macqueen", "hartigan", "exchange")
 BEST_KNOWN = {
-    "s1": (15, 8.917616e12), "s2": (15, 1.327911e13), "s4": (15, 1.570314e13), "a1": (20, 1.214626e10),
-    "a3": (50, 2.893742e10), "unbalance": (8, 2.144921e11), "birch1": (100, 9.277286e13),
-}  # fmt: skip
+    "s1": (15, 8.917616e12),
+    "s2": (15, 1.327911e13),
+    "s4": (15, 1.570314e13),
+    "a1": (20, 1.214626e10),
+    "a3": (50, 2.893742e10),
+    "unbalance": (8, 2.144921e11),
+    "birch1": (100, 9.277286e13),
+}
 
 
 def assert_consistent(partition, X, k, weights=1):

@@ -104,7 +104,8 @@ resource.setrlimit(resource.RLIMIT_DATA, ({rows.nbytes // 2},) * 2)
 X = cv.read_table({str(tmp_path / "big.npy")!r})
 result = cv.kmeans(X, 5, threads=2)
 assert (result.predict(X, threads=2) == result.labels).all()
-print(result.sse / 40, cv.lbg(X, 1, threads=2).distortion, cv.som(X, 5, epochs=2, threads=2).epochs)"""
+print(result.sse / 40, cv.lbg(X, 1, threads=2).distortion)
+print(cv.som(X, 5, epochs=2, threads=2).epochs)"""
     sse, distortion, epochs = map(
         float, run_python(code, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}).split()
     )

@@ -1,4 +1,4 @@
-"""Threads, forks, interruption, memory limits, instruction sets and odd arrays, for every function."""
+"""Threads, forks, Ctrl-C, memory limits, instruction sets and odd arrays, for every function."""
 
 import os
 import pickle
@@ -230,7 +230,7 @@ except MemoryError as error:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a sparse file")
 def test_offsets_have_64_bits(tmp_path):
-    n = 70_000
+    n = 66_000  # over 2**31 distances
     D = np.memmap(tmp_path / "D", np.float32, "w+", shape=(n * (n - 1) // 2,))
     D[-1] = -1
     with pytest.raises(ValueError, match=f"row {n - 2}, column {n - 1} is negative"):

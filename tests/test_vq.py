@@ -46,7 +46,7 @@ def test_image_quality(outside, name, least):
     encoded = codec.encode(image)
     assert cv.psnr(image, codec.decode(encoded)) >= least
     assert encoded.bits_per_pixel == 0.5
-    assert len(encoded.to_bytes()) == 512 * 512 // 16 + 32
+    assert len(encoded.to_bytes()) == 512 * 512 // 16 + 33
 
 
 @given(

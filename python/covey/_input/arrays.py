@@ -40,7 +40,7 @@ def plain_array(X: Data, name: str) -> Array:
     if library(X) == "scipy":
         raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray()")
     if hasattr(X, "mask") and isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
-        filled: Array = X.astype(X.dtype if X.dtype.kind == "f" else object).filled(np.nan)
+        filled: Array = np.ma.filled(X.astype(X.dtype if X.dtype.kind == "f" else object), np.nan)
         return filled
     try:
         array = np.asarray(X.to_numpy() if is_frame(X) else X)
@@ -59,6 +59,11 @@ def plain_array(X: Data, name: str) -> Array:
     )
 
 
+def _place(index: tuple[int, ...], columns: Names) -> str:
+    place = ", ".join(f"{axis} {i}" for axis, i in zip(("row", "column"), index, strict=False))
+    return f"{place} ({columns[index[1]]!r})" if columns and len(index) == 2 else place
+
+
 def _from_objects(cells: Array, name: str, columns: Names) -> Array:
     if all(issubclass(kind, float | int | np.floating) for kind in set(map(type, cells.flat))):
         return cells.astype(np.float64)
@@ -67,12 +72,10 @@ def _from_objects(cells: Array, name: str, columns: Names) -> Array:
         if is_missing(cell) or is_number(cell):
             values[index] = np.nan if is_missing(cell) else cell
             continue
-        where = f"row {index[0]}"
-        if cells.ndim == 2:
-            where += f", column {repr(columns[index[1]]) if columns else index[1]}"
+        what = f"the text {str(cell)!r}" if isinstance(cell, str | bytes) else repr(cell)
         raise NotNumeric(
-            f"{name} has {'text' if isinstance(cell, str | bytes) else 'no number'} at {where} "
-            f"({str(cell)!r}). Leave that column out, or compare mixed columns with metric='gower'"
+            f"{name} has {what} at {_place(index, columns)}. "
+            "Leave that column out, or build a tree on mixed columns with metric='gower'"
         )
     return values
 
@@ -93,6 +96,12 @@ def floats(X: Data, name: str = "X") -> Array:
                 "subtract an offset, or accept rounding with .astype(float)"
             )
     array = np.ascontiguousarray(array, np.float32 if (kind, size) == ("f", 4) else np.float64)
+    # The core looks for NaN too, but it does not know the columns' names.
+    if array is not X and (columns := column_names(X)) and (gaps := np.isnan(array)).any():
+        raise ValueError(
+            f"{name} has NaN at {_place(tuple(np.argwhere(gaps)[0]), columns)}, a missing value. "
+            "Fill it in, leave its row or column out, or build a tree with metric='gower'"
+        )
     return array if array.flags.aligned else array.copy()
 
 

@@ -120,12 +120,14 @@ class Chunks:
         return self.fold(partial(_step, centers, self.threads), _join_steps)
 
     def sizes(self, centers: Array) -> Array:
-        return self.fold(partial(_sizes, centers, self.threads), np.add)
+        sizes: Array = self.fold(partial(_sizes, centers, self.threads), np.add)
+        return sizes
 
     def summary(self, count: int, seed: int, init: int = 0) -> Summary:
         """A few weighted rows that stand for all of them, to choose a start from."""
         summarize = partial(_summarize, count, init, seed, self.threads)
-        return self.fold(summarize, partial(_join_summaries, _FAN_IN * count, summarize))
+        rows, masses = self.fold(summarize, partial(_join_summaries, _FAN_IN * count, summarize))
+        return rows, masses
 
 
 class DaskChunks(Chunks):
@@ -155,7 +157,8 @@ class DaskChunks(Chunks):
         while len(parts) > _FAN_IN:
             groups = (parts[i : i + _FAN_IN] for i in range(0, len(parts), _FAN_IN))
             parts = [delayed(reduce)(join, group) for group in groups]
-        return reduce(join, compute(*parts))
+        results: tuple[T, ...] = compute(*parts)
+        return reduce(join, results)
 
     def labels(self, centers: Array) -> Any:
         label = partial(_labels, centers, self.threads)

@@ -90,7 +90,8 @@ class Job:
         self.report.facts = {"input": source, "rows": len(table), "columns": self.columns}
         where = "standard input" if source == "-" else source
         self.report.lines.append(
-            f"{where}: {len(table):,} rows x {width} columns {brief(table.columns) if table.columns else ''}".rstrip()
+            f"{where}: {len(table):,} rows x {width} columns"
+            + (f" {brief(table.columns)}" if table.columns else "")
         )
         if options.standardize:
             if getattr(options, "metric", None) in ("precomputed", "gower"):
@@ -165,7 +166,8 @@ class Job:
             for row in rows:
                 counts = np.bincount(classes.values[labels == row[0]] + 1)
                 row.append(
-                    f"{['none', *(classes.levels or ())][counts.argmax()]} ({counts.max() / row[1]:.0%})"
+                    f"{['none', *(classes.levels or ())][counts.argmax()]} "
+                    f"({counts.max() / row[1]:.0%})"
                 )
         if of_rows:
             headers += self.columns

@@ -11,6 +11,7 @@ _MOST_ROWS, _WIDEST_LINE = 25, 100
 
 def cell(value: Any) -> str:
     if isinstance(value, float | np.floating):
+        value = float(value)
         return (
             ""
             if np.isnan(value)

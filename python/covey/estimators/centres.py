@@ -78,7 +78,7 @@ class _Centres(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  #
         return min(k, len(rows))
 
 
-class KMeans(_Centres, ClusterMixin):  # type: ignore[misc]
+class KMeans(ClusterMixin, _Centres):  # type: ignore[misc]
     """`covey.kmeans`. It refines unless `init` gives the centres or `refine` is False.
 
     verbose, copy_x and algorithm are taken for scikit-learn's sake and change nothing.
@@ -127,7 +127,7 @@ class KMeans(_Centres, ClusterMixin):  # type: ignore[misc]
         return partition.centers
 
 
-class Isodata(_Centres, ClusterMixin):  # type: ignore[misc]
+class Isodata(ClusterMixin, _Centres):  # type: ignore[misc]
     """`covey.isodata`, from `n_clusters` clusters to `n_clusters_`."""
 
     def __init__(
@@ -168,7 +168,7 @@ class Isodata(_Centres, ClusterMixin):  # type: ignore[misc]
         return result.centers
 
 
-class LBG(_Centres, ClusterMixin):  # type: ignore[misc]
+class LBG(ClusterMixin, _Centres):  # type: ignore[misc]
     """`covey.lbg`. The result is `codebook_`."""
 
     def __init__(

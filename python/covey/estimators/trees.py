@@ -59,7 +59,10 @@ class _Tree(ClusterMixin, Estimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Data) -> Array:
-        """The cluster of each row's nearest fitted row. If precomputed, X holds the distances to those."""
+        """The cluster of each row's nearest fitted row.
+
+        With a precomputed metric, X holds the distances to the fitted rows.
+        """
         check_is_fitted(self)
         rows, metric = self._rows(X, False), _ALIASES.get(self.metric, self.metric)
         if self._fitted_rows is None:

@@ -34,7 +34,8 @@ def _two_levels(column: Column, label: object) -> tuple[Value, ...]:
     distinct = {_folded(level): level for level in reversed(used)}
     if len(distinct) > 2:
         raise ValueError(
-            f"mona needs two-valued columns, and column {label!r} has {len(distinct)} values: {brief(used)}"
+            f"mona needs two-valued columns, and column {label!r} "
+            f"has {len(distinct)} values: {brief(used)}"
         )
     return tuple(
         distinct[key] for key in sorted(distinct, key=lambda key: (isinstance(key, str), key))
@@ -96,7 +97,8 @@ class Mona(Result):
                 following[side],
             )
             if target < 0:
-                yield f"{line}: cluster {~target} ({sizes[~target]} row{'s' * int(sizes[~target] > 1)})"
+                size = int(sizes[~target])
+                yield f"{line}: cluster {~target} ({size} row{'s' * (size > 1)})"
                 continue
             yield f"{line} ({nodes[target][2]} rows)"
             if max_depth is None or step < max_depth:

@@ -1,6 +1,7 @@
 """What the text in a cell means."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 MISSING = frozenset(
@@ -37,7 +38,11 @@ _PLAIN = {
 
 def bare(cell: str) -> str:
     """Without its currency or percent sign, and with an ASCII minus."""
-    text = _UNIT.sub("", cell, count=1).strip().replace("\N{MINUS SIGN}", "-")
+    text = (
+        _UNIT.sub("", unicodedata.normalize("NFKC", cell), count=1)
+        .strip()
+        .replace("\N{MINUS SIGN}", "-")
+    )
     return "-" + text[1:-1].strip() if text[:1] + text[-1:] == "()" else text
 
 

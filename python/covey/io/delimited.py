@@ -39,6 +39,11 @@ class _Reader:
         rows = list(islice(self._lines(), _SAMPLE_LINES))
         if not rows:
             raise ValueError("the file has no rows")
+        if (dialect.sep, dialect.skip) == (None, None) and layout.may_be_one_column(rows, self.sep):
+            raise ValueError(
+                "this may be one column with decimal commas, or a title above two columns; "
+                "say which with sep=';' or skip=1"
+            )
         title = layout.skip_title(rows) if dialect.skip is None else 0
         self.title = "\n".join(" ".join(filter(None, row.cells)) for row in rows[:title])
         if title:
@@ -71,36 +76,24 @@ class _Reader:
                 if first[0] == "#" and len(first) > len(rows[1].cells)
                 else [first[0].removeprefix("# ")]
             )
-        widest = max((layout.filled(row.cells) for row in rows[1:]), default=0)
-        short = len(rows[0].cells) == widest - 1 and all(map(cells.is_word, rows[0].cells))
-        if (
-            short
-            and self.sep == ","
-            and widest == 2
-            and all(c.lstrip("-").isdecimal() for row in rows[1:] for c in row.cells)
-        ):
-            raise ValueError(
-                "this may be one column with decimal commas or two columns; say which with sep=';' or skip=1"
-            )
-        if (
-            short
-            and len({row.cells[0] for row in rows[1:]}) == len(rows) - 1
-            and not any("." in row.cells[0] and cells.is_number(row.cells[0]) for row in rows[1:])
-        ):
-            rows[0].cells.insert(0, "")
+        if len(rows) > 1 and all(len(row.cells) == len(rows[0].cells) + 1 for row in rows[1:]):
+            firsts = [row.cells[0] for row in rows[1:]]
+            are_names = all(map(cells.is_word, firsts)) or firsts[:2] == ["1", "2"]
+            if all(map(cells.is_word, rows[0].cells)) and are_names:  # as R writes it
+                rows[0].cells.insert(0, "")
         if layout.has_header(rows) if self.dialect.header is None else self.dialect.header:
             return rows.pop(0).cells
         self.notes.append("no header: the first line is a row")
         return None
 
     def _check_widths(self) -> None:
-        expected = layout.filled(self.headers or self.sample[0].cells)
-        widest = len(self.headers or self.sample[0].cells)
+        first = self.headers or self.sample[0].cells
         for line in self._body():
-            if len(line.cells) < expected or layout.filled(line.cells) > widest:
+            count = layout.filled(line.cells)
+            if len(line.cells) < layout.filled(first) or count > len(first):
                 raise ValueError(
-                    f"the rows are ragged: line {line.first} has {layout.filled(line.cells)} "
-                    f"cell{'s' * (layout.filled(line.cells) > 1)} where {expected} are expected: {self.sep.join(line.cells)[:60]!r}"
+                    f"the rows are ragged: line {line.first} has {count} cell{'s' * (count > 1)} "
+                    f"where {layout.filled(first)} are expected: {self.sep.join(line.cells)[:60]!r}"
                 )
 
     def _frame(self, as_text: set[int]) -> Any:
@@ -163,7 +156,8 @@ class _Reader:
                 return spread([numbers.get(text, np.nan) for text in texts], np.nan, float)
             cause = f"has {odd[0]!r}" if odd else f"mixes {' and '.join(units)}"
             self.notes.append(
-                f"check: column {label} is mostly numbers but {cause}, so it is text; missing= names other spellings of no value"
+                f"check: column {label} is mostly numbers but {cause}, so it is text; "
+                "missing= names other spellings of no value"
             )
             return spread(
                 [

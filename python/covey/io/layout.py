@@ -74,18 +74,29 @@ def find_separator(sample: list[str]) -> str:
     return best if merits[best][0] else ","
 
 
+def may_be_one_column(rows: list[Line], separator: str) -> bool:
+    """Whether a lone name stands above rows that each read as one number with a decimal comma."""
+    pairs = (len(row.cells) == 2 and is_number(",".join(row.cells)) for row in rows[1:])
+    return separator == "," and len(rows) > 1 and len(rows[0].cells) == 1 and all(pairs)
+
+
 def _is_title(row: Line, width: int, rest: list[Line]) -> bool:
-    """A remark above the table, which is narrower than the table and no row of it."""
+    """A remark above the table, which is neither its header nor one of its rows."""
     cells = [cell for cell in row.cells if cell]
-    if not is_word(cells[0]) or not rest:
+    if (
+        not is_word(cells[0])
+        or not rest
+        or (width == 1 == len(cells) and not is_word(rest[0].cells[0]))
+    ):
         return False
-    if len(cells) == 1 and filled(rest[0].cells) > 1:
-        return bool(row.cells[0]) or width > 2
-    if len(row.cells) == width and filled(row.cells) == max(filled(other.cells) for other in rest):
-        return any(_names_columns(rest[i:], strict=True) for i in range(min(8, len(rest) - 1)))
-    # R leaves out the name of its first column: one cell fewer, straight above the rows.
-    return len(row.cells) not in (width - 1, width) or any(
-        _names_columns(rest[i:], strict=True) for i in range(min(8, len(rest) - 1))
+    fills_the_table = len(cells) >= max(2, width - 1) and len(row.cells) in (width - 1, width)
+    if not fills_the_table and any(_names_columns(rest[i:]) for i in range(min(8, len(rest) - 1))):
+        return True
+    if len(cells) == 1 and len(row.cells) >= width > 1:  # padded by a spreadsheet
+        return bool(row.cells[0]) and filled(rest[0].cells) > 1 and not _numeric_columns(rest)
+    # A header may lack its first name, as R writes it, or start with a # of its own.
+    return filled(row.cells) > width + (cells[0] == "#") or len(row.cells) < max(
+        min(2, width), width - 1
     )
 
 
@@ -102,13 +113,13 @@ def _numeric_columns(body: list[Line]) -> list[int]:
     return [j for j, tally in enumerate(tallies) if tally > 0]
 
 
-def _names_columns(rows: list[Line], strict: bool = False) -> bool:
-    """Whether the first row has words above the columns of numbers: all of them, or most."""
+def _names_columns(rows: list[Line]) -> bool:
+    """Whether the first row is surely a header: all words, above columns of numbers."""
     first = rows[0].cells
-    if strict and (len(first) < len(rows[-1].cells) - 1 or any(map(is_number, first))):
+    if len(first) < len(rows[-1].cells) - 1 or any(map(is_number, first)):
         return False
-    above = [first[j] for j in _numeric_columns(rows[1:]) if j < len(first) and first[j]]
-    return bool(above) and (all if strict else any)(map(is_word, above))
+    above = [first[j] for j in _numeric_columns(rows[1:]) if j < len(first)]
+    return len(above) > 0 and 2 * sum(map(is_word, above)) > len(above)
 
 
 def skip_title(rows: list[Line]) -> int:
@@ -141,7 +152,7 @@ def has_header(rows: list[Line]) -> bool:
         )
     above = [first[j] for j in numeric if first[j]]
     words = sum(map(is_word, above))
-    if words and (words == len(above) or first[0] == "" or is_word(first[0]) and 0 in numeric):
+    if words and (words == len(above) or first[0] == "" or (is_word(first[0]) and 0 in numeric)):
         return True
     if (
         first[0] == ""

@@ -141,7 +141,7 @@ def read_table(
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """Read CSV, TSV, a whitespace table, xlsx, .npy or the course format; gzipped too; "-" is stdin.
+    """Read CSV, TSV, a whitespace table, xlsx, .npy or the course format. "-" is standard input.
 
     columns, drop: the features to use or to leave out, by name or by position from 1.
     names, target: the columns of row names and of known classes. None finds them; False means none.

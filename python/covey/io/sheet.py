@@ -166,7 +166,8 @@ class Sheet:
         for j in chosen:
             if self.columns[j].dtype.kind == "i" and np.abs(self.columns[j]).max() > 2**53:
                 raise ValueError(
-                    f"column {self.label(j)} has integers too long for float64; if they are identifiers, leave it out with drop="
+                    f"column {self.label(j)} has integers too long for float64; "
+                    "if they are identifiers, leave it out with drop="
                 )
         data = np.empty((len(features[0]), len(features)), np.float64 if numeric else object)
         for j, values in enumerate(features):
@@ -196,6 +197,7 @@ class Sheet:
             and _looks_like_classes(self.columns[whole[0]])
         ):
             doubts.append(
-                f"check: column {self.label(whole[0])} looks like a class but is a feature; target= sets it aside"
+                f"check: column {self.label(whole[0])} looks like a class but is a feature; "
+                "target= sets it aside"
             )
         return doubts

@@ -34,7 +34,8 @@ class SOM(Result):
 
     def __repr__(self) -> str:
         torus = " torus" * self.toroidal + ", labelled" * bool(self.classes)
-        return f"SOM({self.shape[0]} x {self.shape[1]} {self.lattice}{torus}, {self.weights.shape[2]} columns)"
+        rows, cols, width = self.weights.shape
+        return f"SOM({rows} x {cols} {self.lattice}{torus}, {width} columns)"
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -134,7 +135,7 @@ class SOM(Result):
     def plot(
         self, kind: str = "umatrix", X: Data = None, y: Data = None, ax: "Axes | None" = None
     ) -> "Axes":
-        """Draw "umatrix", "hits" (of X), "components", "labels" (by X and y) or "projection" (over X)."""
+        """Draw "umatrix", "components", "hits" or "projection" (of X), or "labels" (by X and y)."""
         from covey.plot.maps import draw
 
         return draw(self, kind, X, y, ax)

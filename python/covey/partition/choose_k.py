@@ -40,7 +40,7 @@ class KChoice(Result):
     @property
     def partition(self) -> Partition:
         """The partition into `best` clusters."""
-        return self.partitions[self.ks.tolist().index(self.best)]
+        return self.partitions[int(np.searchsorted(self.ks, self.best))]
 
     def predict(self, X: Data, *, threads: int | None = None) -> Any:
         return self.partition.predict(X, threads=threads)

@@ -40,7 +40,8 @@ class CondorcetPartition(Result):
         )
 
     def __repr__(self) -> str:
-        return f"CondorcetPartition(k={len(self.mode_codes)}, score={self.score}, sizes={brief(self.sizes)})"
+        sizes = self.sizes
+        return f"CondorcetPartition(k={len(sizes)}, score={self.score}, sizes={brief(sizes)})"
 
     def predict(self, table: Data) -> Array:
         """The cluster that each new record scores highest with. It opens no new cluster."""

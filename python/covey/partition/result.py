@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @record
 class Partition(Result):
-    """However a run stopped, `labels == predict(X)`, `sse` is their error, and no cluster is empty."""
+    """However a run stopped, `labels == predict(X)`, and `sse` is their error."""
 
     labels: Array
     centers: Array

@@ -61,7 +61,8 @@ def heatmap(
     column_tree = column_tree or linkage(values.T, method, metric)
     if (row_tree.n_leaves, column_tree.n_leaves) != values.shape:
         raise ValueError(
-            f"the trees have {row_tree.n_leaves} and {column_tree.n_leaves} leaves, and X has shape {values.shape}"
+            f"the trees have {row_tree.n_leaves} and {column_tree.n_leaves} leaves, "
+            f"and X has shape {values.shape}"
         )
     rows, columns = row_tree.leaves(), column_tree.leaves()
     cells = values[np.ix_(rows, columns)]

@@ -26,8 +26,8 @@ def plane(ax: Axes, rows: Array, columns: Names) -> Callable[[Array], Array]:
         ax.set_ylabel(names[1] if rows.shape[1] == 2 else "", **style.LITERAL)
         return lambda points: np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
     mean, axes, variances, total = _core.principal_axes(rows, 2)
-    for number, label in enumerate((ax.set_xlabel, ax.set_ylabel)):
-        label(
+    for number, axis in enumerate((ax.xaxis, ax.yaxis)):
+        axis.set_label_text(
             f"principal component {number + 1} ({variances[number] / (total or 1):.0%} of variance)"
         )
     return lambda points: (points - mean) @ axes.T

@@ -82,7 +82,8 @@ class ImageCodec(Result):
 
     def __repr__(self) -> str:
         size, height, width, channels = self.codewords.shape
-        return f"ImageCodec({size} blocks of {height} x {width}, {_kind(channels, self.codewords.dtype)})"
+        kind = _kind(channels, self.codewords.dtype)
+        return f"ImageCodec({size} blocks of {height} x {width}, {kind})"
 
     def encode(self, image: Any, *, threads: int | None = None) -> EncodedImage:
         """Replace each block by the number of its nearest codeword."""

@@ -31,11 +31,12 @@ class EncodedImage(Result):
 
     @property
     def bits_per_pixel(self) -> float:
-        """Of the packed codes, without the codebook and the file's 32 bytes of framing."""
+        """Of the packed codes, without the codebook and a file's 33 bytes of framing."""
         return len(self.codes) * _bits_per_code(self.size) / (self.shape[0] * self.shape[1])
 
     def __repr__(self) -> str:
-        return f"EncodedImage({' x '.join(map(str, self.shape))}, {self.bits_per_pixel:.3g} bits per pixel)"
+        shape = " x ".join(map(str, self.shape))
+        return f"EncodedImage({shape}, {self.bits_per_pixel:.3g} bits per pixel)"
 
     def to_bytes(self) -> bytes:
         height, width, channels = (*self.shape, 0)[:3]

@@ -49,8 +49,10 @@ inline void common_bits(const BitColumns& a, Index j, const BitColumns& b,
   kernels<float>().common_bits(a.row(j), b.row(0), b.rows, b.cols, out.data());
 }
 
-/// A donor is the most associated complete column, as in R's mona, or of all columns if none is
-/// complete.
+/// A donor is the most associated column, the last on a tie. Where R's mona applies (a column with
+/// gaps, and a complete one to fill it from), this follows R in every detail, as found by comparing
+/// results: only complete columns count, a gap counts as 0, and the copy is inverted if any column
+/// that led the search was negatively associated.
 inline std::vector<MonaFill> choose_fills(MatrixView<std::int8_t> B, const Context& context) {
   const std::vector<Row> rows = all_rows(B.rows), columns = all_rows(B.cols);
   const BitColumns ones = pack_bits(B, rows, columns, [](auto x) { return x > 0; });
@@ -60,8 +62,10 @@ inline std::vector<MonaFill> choose_fills(MatrixView<std::int8_t> B, const Conte
                                  [](auto word) { return std::popcount(word); });
   };
   std::vector<bool> complete(B.cols);
+  std::vector<Index> counts(B.cols);
   for (Index j = 0; j < B.cols; ++j)
-    complete[j] = count(known, j) == B.rows && count(ones, j) % B.rows != 0;
+    counts[j] = count(ones, j), complete[j] = count(known, j) == B.rows && counts[j] % B.rows != 0;
+  const bool any_complete = std::find(complete.begin(), complete.end(), true) != complete.end();
   std::vector<MonaFill> fills(B.cols);
   context.parallel_for(B.cols, double(4 * B.cols * ones.cols), [&](Index begin, Index end) {
     std::vector<Index> both, own, other, total;
@@ -69,12 +73,14 @@ inline std::vector<MonaFill> choose_fills(MatrixView<std::int8_t> B, const Conte
       common_bits(ones, j, ones, both), common_bits(ones, j, known, own);
       common_bits(known, j, ones, other), common_bits(known, j, known, total);
       fills[j] = {-1, 0, 2 * own[j] > total[j]};
-      std::pair<bool, Index> best{false, 0};
+      const bool like_r = any_complete && total[j] < B.rows;
+      Index best = like_r ? 0 : 1;
       for (Row c = 0; c < B.cols; ++c) {
-        const Index association = total[c] * both[c] - own[c] * other[c];
-        const std::pair<bool, Index> merit{complete[c], std::abs(association)};
-        if (c != j && merit > best)
-          best = merit, fills[j].donor = c, fills[j].opposite = association < 0;
+        const Index association =
+            like_r ? B.rows * both[c] - own[c] * counts[c] : total[c] * both[c] - own[c] * other[c];
+        if (c == j || (like_r && !complete[c]) || std::abs(association) < best) continue;
+        best = std::abs(association);
+        fills[j].donor = c, fills[j].opposite = association < 0 || (like_r && fills[j].opposite);
       }
     }
   });

@@ -70,6 +70,8 @@ Partition<T> to_partition(const Assigner<T>& assigner, Fit<T> fit) {
 
 /// With up to this many rows to a cluster, one row weighs enough for single moves to beat Lloyd.
 inline constexpr Index few_rows_per_cluster = 30;
+/// With up to this many rows in all, trying single moves costs next to nothing.
+inline constexpr Index few_rows = 1000;
 
 /// Refines with the given effort, if there is one.
 template <class T>
@@ -82,7 +84,8 @@ Fit<T> run_kmeans(Assigner<T>& assigner, Matrix<T> start, const KMeansOptions& o
     fit = refine(assigner, std::move(fit.centers), options.stop(true), *effort, random, context);
   else if (method == KMeansMethod::lloyd)
     fit = lloyd(assigner, std::move(fit.centers), options.stop(false), context);
-  if (effort && method == KMeansMethod::lloyd && assigner.rows() <= few_rows_per_cluster * k)
+  if (effort && method == KMeansMethod::lloyd &&
+      assigner.rows() <= std::max(few_rows, few_rows_per_cluster * k))
     method = KMeansMethod::hartigan;
   if (method != KMeansMethod::lloyd)
     fit = move_single_rows(assigner, std::move(fit.centers), method, options.max_iter, context);

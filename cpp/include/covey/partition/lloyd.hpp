@@ -21,8 +21,9 @@ struct Stop {
   Index max_iter = 300;
   double tol =
       0;  // stop once moving the centres to the means lowers the error by at most this share
-  /// How far to move, in steps to the mean. The error falls for any value below 2, and values near
-  /// 2 converge sooner and pass over shallow optima.
+  /// How far a centre that keeps its direction moves, in steps to its mean. Up to 2 the error
+  /// cannot
+  /// rise, and a long stride converges sooner and passes over shallow optima.
   double stride = 1;
 };
 
@@ -54,6 +55,21 @@ Cells assign_to_all(Source<T>& source, Matrix<T>& centers) {
   }
 }
 
+/// Carries on past its mean each centre that has not just turned back.
+template <class T>
+void overshoot(Matrix<T>& means, const Matrix<T>& centers, Matrix<T>& last_steps, T stride) {
+  for (Index c = 0; c < means.rows; ++c) {
+    T agreement = 0, *steps = last_steps.row(c);
+    for (Index j = 0; j < means.cols; ++j) {
+      const T step = means.row(c)[j] - centers.row(c)[j];
+      agreement += step * steps[j];
+      steps[j] = step;
+    }
+    for (Index j = 0; j < means.cols && agreement > 0; ++j)
+      means.row(c)[j] += (stride - 1) * steps[j];
+  }
+}
+
 /// The mean of identical rows can miss them by rounding. If that is all the error, this removes it.
 template <class T>
 void snap_to_rows(Source<T>& source, Fit<T>& fit) {
@@ -76,6 +92,7 @@ template <class T>
 Fit<T> lloyd(Source<T>& source, Matrix<T> centers, Stop stop, const Context& context) {
   Fit<T> fit{std::move(centers), {}};
   fit.cells = detail::assign_to_all(source, fit.centers);
+  Matrix<T> last_steps(stop.stride == 1 ? 0 : fit.centers.rows, fit.centers.cols);
   while (fit.n_iter < stop.max_iter && !fit.converged) {
     context.report(fit.n_iter++, stop.max_iter);
     Matrix<T> means(fit.cells.means.view());
@@ -84,8 +101,7 @@ Fit<T> lloyd(Source<T>& source, Matrix<T> centers, Stop stop, const Context& con
     double gain = 0;
     for (Index c = 0; c < means.rows && stop.tol > 0; ++c)
       gain += fit.cells.weights[c] * squared_distance(means.row(c), fit.centers.row(c), means.cols);
-    for (std::size_t i = 0; i < means.values.size() && stop.stride != 1; ++i)
-      means.values[i] += T(stop.stride - 1) * (means.values[i] - fit.centers.values[i]);
+    if (stop.stride != 1) detail::overshoot(means, fit.centers, last_steps, T(stop.stride));
     fit.centers = std::move(means);
     fit.cells = detail::assign_to_all(source, fit.centers);
     fit.converged = stop.tol > 0 && gain <= stop.tol * fit.cells.error;

@@ -5,7 +5,7 @@
 
 namespace covey::detail {
 
-inline constexpr double long_stride = 1.8;
+inline constexpr double long_stride = 2;
 
 /// How hard refinement tries. Each looser value saves time and leaves more error.
 struct Effort {
