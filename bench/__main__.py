@@ -60,4 +60,5 @@ def main() -> None:
                 print(json.dumps(figures), file=file)
 
 
-main()
+if __name__ == "__main__":
+    main()

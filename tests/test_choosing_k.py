@@ -59,3 +59,27 @@ def test_isodata_ends_a_cycle():
     result = cv.isodata(make("normal", 300, 2), 2, max_std=0.9, min_distance=50, max_iter=10_000)
     assert not result.converged
     assert result.n_iter < 20
+
+
+def test_isodata_survives_outliers_and_small_groups():
+    X = separated(4, 1200, 2)[0]
+    with_outlier = np.r_[X, [[1e4, 1e4]]]
+    assert sorted(cv.isodata(with_outlier, 4).sizes) == [1, 300, 300, 300, 300]
+    assert sorted(cv.isodata(with_outlier, 4, min_size=5).sizes) == [300, 300, 300, 301]
+    uneven = np.r_[make("normal", 5000, 2), make("normal", 40, 2) + 100]
+    assert sorted(cv.isodata(uneven, 2).sizes) == [40, 5000]
+
+
+def test_isodata_defaults_yield_to_a_given_threshold():
+    X = separated(4, 1200, 2)[0]
+    narrow = cv.isodata(X, 4, max_std=0.7)
+    assert max(X[narrow.labels == c].std(axis=0).max() for c in range(len(narrow.sizes))) <= 0.7
+    assert cv.pdist(cv.isodata(X, 4, min_distance=25).centers).min(initial=25) >= 25
+
+
+def test_weights_count_as_rows():
+    values, weights = np.arange(5.0) * 10, np.full(5, 100)
+    assert (
+        cv.choose_k(values, sample_weight=weights).best == cv.choose_k(np.repeat(values, 100)).best
+    )
+    assert cv.som(values, sample_weight=weights).shape == cv.som(np.repeat(values, 100)).shape

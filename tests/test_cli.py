@@ -78,8 +78,8 @@ def test_distances_feed_linkage(covey):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("kmeans people.csv -k 2 -o out.csv", "('town')"),
-        ("kmeans people.csv -k 2 --drop town -o out.csv", "column 1 ('visits')"),
+        ("kmeans people.csv -k 2 -o out.csv", "column 'town'"),
+        ("kmeans people.csv -k 2 --drop town -o out.csv", "column 'visits'"),
         ("kmeans people.csv -k 2 --columns spend -o ./people.csv", "will not overwrite"),
         ("kmeans people.csv -k 2 --columns spent", "no column 'spent'"),
         ("kmeans nowhere.csv -k 2", "nowhere.csv: No such file"),

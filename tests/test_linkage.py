@@ -176,3 +176,10 @@ def test_square_matrices():
 def test_bad_input(arguments, options, message):
     with pytest.raises(ValueError, match=message):
         cv.linkage(*arguments, **options)
+
+
+@pytest.mark.parametrize("n", [700, 4500])
+def test_ward_with_hubs(n):
+    X = make("normal", n, 48)
+    X *= np.linspace(1, 3, n)[:, None] / np.linalg.norm(X, axis=1, keepdims=True)
+    assert_allclose(cv.linkage(X).heights, hierarchy.linkage(X, "ward")[:, 2], rtol=1e-9)

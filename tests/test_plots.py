@@ -12,6 +12,7 @@ SOM = cv.som(IRIS, (4, 5), lattice="hexagonal")
 IMAGE = np.arange(192, dtype="u1").reshape(8, 8, 3)
 PLOTS = {
     "tree": lambda ax: cv.linkage(IRIS).plot(3, ax),
+    "rules": lambda ax: cv.mona(IRIS.data > 3).plot(2, ax),
     "one leaf": lambda ax: cv.linkage([[1]]).plot(1, ax),
     "clusters": lambda ax: cv.kmeans(IRIS, 3).plot(IRIS, ax),
     "line": lambda ax: cv.kmeans([1, 2, 9], 2).plot([1, 2, 9], ax),

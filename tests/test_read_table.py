@@ -101,7 +101,7 @@ def test_what_is_ambiguous_names_its_option(read, content, message, options, row
         ("a,b\n1,2\n3,4,5\n5,6\n7,8\n", "line 3 has 3 cells"),
         ("a,b\n" + "1,2\n" * 500 + "3,4,5\n", "line 502"),
         (gzip.compress(b"1,2\n" * 99, mtime=0)[:-9], "cut short"),
-        (b"\0\1\2\xff" * 9, "not text"),
+        (b"\0\0\0\0\1\2\xff" * 9, "not text"),
         (COURSE.replace("  3  2", "  4  2"), "says 4 rows, and the file has 3"),
         (COURSE.replace("7.", "x."), "line 5 has 'x.'"),
     ],
@@ -191,3 +191,34 @@ def test_mangled_files_give_a_table_or_a_message(read, text, edits):
             assert read(text).data.size
         except ValueError as error:
             assert type(error) is ValueError
+
+
+@pytest.mark.parametrize(
+    "footer", ["Total,9,12\nMean,3,4\n", ",9,12\n", "Total,9,12\n\nSource: us\n", "Source: us,,\n"]
+)
+def test_footers(read, footer):
+    table = read("id,x,y\na1,1,2\na2,3,4\na3,5,6\n" + footer)
+    assert (table.data.tolist(), table.names) == ([[1, 2], [3, 4], [5, 6]], ("a1", "a2", "a3"))
+
+
+def test_a_row_that_is_only_called_total_stays(read):
+    with pytest.warns(UserWarning, match="'Total' is kept"):
+        assert len(read("firm,x,y\nShell,1,2\nBP,3,4\nTotal,5,1\n")) == 3
+
+
+def test_cells_keep_their_meaning(read):
+    assert read("x,y\n\N{MINUS SIGN}1.5,1\n2.5,2\n").data[0, 0] == -1.5
+    assert read("id,x\n101,1\n107,2\nTotal,3\n").names == ("101", "107")
+    assert read("x,tel\n1,+4412345\n2,9007199254740993\n").data[:, 1].tolist() == [
+        "+4412345",
+        "9007199254740993",
+    ]
+    assert read("x,zip\n" + "0.5,12345\n" * 400 + "0.5,01234\n").data[-1, 1] == "01234"
+    dated = read("id,day\na,2020-01-01\nb,2020-01-02\nc,2020-01-05\n")
+    assert cv.pdist(dated, "gower").tolist() == [0.25, 1, 0.75]
+    for content, message in [
+        ("land,2019,2020\nx,15,25\ny,41,52\n", "header=True"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "skip=1"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            read(content)

@@ -1,5 +1,5 @@
 """The rows. `target/` ones have targets of their own; all others should reach 2x."""
 
-from bench.rows import distances, maps, partitions, trees
+from bench.rows import distances, interfaces, maps, partitions, trees
 
-ROWS = [*distances.ROWS, *trees.ROWS, *partitions.ROWS, *maps.ROWS]
+ROWS = [*distances.ROWS, *trees.ROWS, *partitions.ROWS, *maps.ROWS, *interfaces.ROWS]

@@ -35,12 +35,13 @@ SomOptions to_options(const SomArguments& arguments, const OptionalArray& sample
 }  // namespace
 
 void bind_som(py::module_& module) {
-  module.def("lattice_for", [](py::array X, Index rows, bool hexagonal, bool toroidal,
-                               const Execution& execution) {
+  module.def("lattice_for", [](py::array X, const OptionalArray& sample_weight, bool hexagonal,
+                               bool toroidal, const Execution& execution) {
     return with_dtype(X, [&]<class T>(T) {
-      const Lattice lattice = run(execution, [&, X = matrix<T>(X)](const Context& context) {
-        return lattice_for(X, rows, hexagonal, toroidal, context);
-      });
+      const Lattice lattice =
+          run(execution, [&, X = matrix<T>(X), w = weights(sample_weight)](const Context& context) {
+            return lattice_for(X, w, hexagonal, toroidal, context);
+          });
       return py::make_tuple(lattice.rows, lattice.cols);
     });
   });

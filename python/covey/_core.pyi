@@ -108,7 +108,7 @@ def mona_predict(B: Array, nodes: Array, fills: Array, /) -> Array: ...
 
 # som.cpp
 def lattice_for(
-    X: Array, rows: int, hexagonal: bool, toroidal: bool, run: Execution, /
+    X: Array, weights: Weights, hexagonal: bool, toroidal: bool, run: Execution, /
 ) -> tuple[int, int]: ...
 def initial_units(
     X: Array, lattice: Lattice, options: SomOptions, weights: Weights, run: Execution, /

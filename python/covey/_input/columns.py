@@ -1,5 +1,6 @@
 """Tables whose columns need not be numbers."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from covey._input.frames import aligned, is_frame, library
 from covey._types import Array, Data, Names
 
 Value = str | int | float | bool
+
+_ISO_DATE = re.compile(r"\d{4}-(0\d|1[0-2])-[0-3]\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 
 
 class Column(NamedTuple):
@@ -59,6 +62,12 @@ def factorized(values: Array) -> Column:
     return _without_missing(codes, values[firsts].tolist())
 
 
+def _seconds(times: Array) -> Array:
+    """From a fixed start, so that two tables agree."""
+    seconds: Array = (times - np.zeros((), times.dtype)) / np.timedelta64(1, "s")
+    return seconds
+
+
 def _column(series: Any, categorical: bool) -> Column:
     if library(series) == "pandas":
         if hasattr(series, "cat"):
@@ -67,7 +76,7 @@ def _column(series: Any, categorical: bool) -> Column:
         if series.dtype.kind in "iuf" and not categorical:
             return Column(series.to_numpy(np.float64, na_value=np.nan))
         if series.dtype.kind in "mM" and not categorical:
-            return Column((series - series.min()).dt.total_seconds().to_numpy(np.float64))
+            return Column(_seconds(series.to_numpy(series.dtype.base)))
         codes, levels = series.factorize()
         column = _without_missing(codes, levels.tolist())
     elif library(series) == "polars" and type(series.dtype).__name__ == "Enum":
@@ -76,13 +85,19 @@ def _column(series: Any, categorical: bool) -> Column:
     else:
         values = series.to_numpy() if library(series) == "polars" else series
         if values.dtype.kind in "mM" and not categorical:
-            return Column((values - np.nanmin(values)) / np.timedelta64(1, "s"))
+            return Column(_seconds(values))
         if values.dtype.kind in "iuf" and not categorical:
             return Column(values.astype(np.float64))
         column = factorized(values)
-    if categorical or column.is_boolean or not all(map(is_number, column.levels or ())):
+    levels = column.levels or ()
+    if categorical or column.is_boolean:
         return column
-    return Column(column.recoded({level: float(level) for level in column.levels or ()}, 0, np.nan))
+    if all(map(is_number, levels)):
+        return Column(column.recoded({level: float(level) for level in levels}, 0, np.nan))
+    if all(_ISO_DATE.fullmatch(str(level)) for level in levels):
+        times = np.array([str(level) for level in levels], "datetime64[us]")
+        return Column(column.recoded(dict(zip(levels, _seconds(times), strict=True)), 0, np.nan))
+    return column
 
 
 def columns_of(X: Data, name: str = "X", *, categorical: bool = False) -> list[Column]:

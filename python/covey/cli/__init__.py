@@ -13,6 +13,8 @@ _OPTIONS = "sep|decimal|skip|sheet|encoding|missing|drop|target|metric|method|mo
 
 def in_shell_words(message: str) -> str:
     """A library message, with keyword arguments spelt as options."""
+    message = re.sub(r"(^|but )[XB] (has|lacks|is)", r"\1the input \2", message)
+    message = re.sub(r"column \d+ \(('.*?')\)", r"column \1", message)
     message = message.replace("header=True", "--header").replace("header=False", "--no-header")
     message = message.replace(
         "Leave that column out", "Leave that column out with --drop or --target"

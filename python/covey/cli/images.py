@@ -1,5 +1,6 @@
 """vq train, encode and decode."""
 
+import os
 from argparse import Namespace
 from typing import Any
 
@@ -35,7 +36,10 @@ def train(options: Namespace) -> Report:
     report.facts["psnr"] = quality
     report.add_table(
         ["image", "PSNR, dB"],
-        [[path[-24:], value] for path, value in zip(options.images, quality, strict=True)],
+        [
+            [os.path.basename(path), value]
+            for path, value in zip(options.images, quality, strict=True)
+        ],
     )
     return report
 

@@ -57,13 +57,14 @@ def _bundled(name: str) -> Sheet:
     )
     if table.target is None:
         return Sheet(columns, headers)
-    return Sheet([*columns, table.target], [*headers, "class"])
+    species = np.array([row.split()[0] for row in table.names or ()], object)
+    return Sheet([*columns, species if name == "iris" else table.target], [*headers, "class"])
 
 
 class Job:
     """`table` is as read, `features` is what to cluster, and `report` has begun with both."""
 
-    def __init__(self, options: Namespace, wanted: Names = None) -> None:
+    def __init__(self, options: Namespace, wanted: Names = None, fitting: bool = True) -> None:
         source = options.input
         if source in cv.datasets.NAMES and not os.path.isfile(source):
             self.content: Sheet | Array = _bundled(source)
@@ -80,7 +81,12 @@ class Job:
         named = isinstance(self.content, Sheet) and self.content.headers
         roles = [False if role == "none" else role for role in (options.names, options.target)]
         table = to_table(
-            self.content, options.columns or (wanted if named else None), options.drop, *roles
+            self.content,
+            options.columns or (wanted if named else None),
+            options.drop,
+            roles[0],
+            roles[1],
+            fitting,
         )
         self.table = self.features = table
         self.scaler = None

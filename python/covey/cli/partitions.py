@@ -132,7 +132,11 @@ def predict(options: Namespace) -> Report:
             f"{options.model} holds a {type(inner).__name__}, which cannot assign new rows; "
             "save a model from kmeans, isodata, choose-k, som, condorcet or mona"
         )
-    job = Job(options, (model.partition if isinstance(model, cv.KChoice) else model).columns)
+    job = Job(
+        options,
+        (model.partition if isinstance(model, cv.KChoice) else model).columns,
+        fitting=False,
+    )
     categorical = isinstance(model, cv.Mona | cv.CondorcetPartition)
     labels = (
         model.predict(job.table)

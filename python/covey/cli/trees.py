@@ -76,6 +76,7 @@ def mona(options: Namespace) -> Report:
     job.report.add(final_groups=len(result.nodes) + 1)
     if _report_tree(job, result.tree, options) is None:
         job.label_rows(result.labels)
+    job.report.draw = lambda: result.plot(options.k, height=options.height)
     return job.report
 
 

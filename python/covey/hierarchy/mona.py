@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from covey._input.frames import column_names, row_names
 from covey._result import Result, brief, record
 from covey._types import Array, Data, Names, Progress
 from covey.hierarchy.dendrogram import Dendrogram
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Split(NamedTuple):
@@ -107,6 +110,20 @@ class Mona(Result):
     def rules(self, max_depth: int | None = None) -> str:
         """The splits as indented text."""
         return "\n".join(self._lines(max_depth))
+
+    def plot(
+        self, k: int | None = None, ax: "Axes | None" = None, *, height: float | None = None
+    ) -> "Axes":
+        """Draw the top of the tree, with the column of each split."""
+        from covey.plot.trees import dendrogram
+
+        # The splits are the tree's last merges, from the deepest step up.
+        order = np.argsort(-self.nodes[:, 1], kind="stable")
+        first, splits = len(self.labels) - 1 - len(order), self.splits
+        names = [splits[i].column if self.columns else f"column {splits[i].column}" for i in order]
+        return dendrogram(
+            self.tree, k, height, min(16, len(order) + 1), ax, dict(enumerate(names, first))
+        )
 
     def __repr__(self) -> str:
         lines = list(islice(self._lines(None), 33))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 MISSING = frozenset(
     [
@@ -18,7 +19,8 @@ MISSING_NUMBER = MISSING | {"none", "nil", "#value!", "#div/0!", "#num!", "#ref!
 _UNIT = re.compile(r"[$€£¥%]")
 _SPACERS = "'\N{RIGHT SINGLE QUOTATION MARK} \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _THREE_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_PADDED = re.compile(r"0\d+")
+_CODE = re.compile(r"0\d+|\+\d{7,}|\d{16,}")
+_DATE = re.compile(r"\d\d?[./-]\d\d?[./-]\d\d(\d\d)?( .*)?")
 
 
 def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
@@ -62,9 +64,9 @@ def is_word(cell: str) -> bool:
     return not is_missing(cell) and not is_number(cell)
 
 
-def is_padded(cell: str) -> bool:
-    """Like 007: a code, whose zeros a number would lose."""
-    return _PADDED.fullmatch(cell.strip()) is not None
+def is_code(cell: str) -> bool:
+    """Like 007, a phone number or a long serial number: digits that a number would not keep."""
+    return _CODE.fullmatch(cell.strip()) is not None
 
 
 def to_number(cell: str, decimal: str) -> float | None:
@@ -89,3 +91,36 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
             "give the decimal mark with decimal=',' or decimal='.'"
         )
     return None
+
+
+def typed(
+    texts: list[str], decimal: str | None, separator: str, missing: Iterable[str]
+) -> tuple[list[Any], str]:
+    """The values of a column's distinct cells, and a note with {} for the column's name."""
+    given = {word.casefold() for word in missing}
+    present = [text for text in texts if not is_missing(text) and text.casefold() not in given]
+    if present and {text.casefold() for text in present} <= {"true", "false"}:
+        return [{"true": True, "false": False}.get(text.casefold()) for text in texts], ""
+    probe = present[:200]
+    if 2 * sum(map(is_number, probe)) < len(probe) + bool(probe) or any(map(is_code, present)):
+        dates = probe and all(map(_DATE.fullmatch, probe))
+        note = "check: column {} is text; only dates written as 2026-12-31 count as times" * bool(
+            dates
+        )
+        return [None if text.casefold() in MISSING | given else text for text in texts], note
+
+    mark = decimal or decimal_mark(present, separator) or "."
+    values: dict[str, Any] = {
+        text: int(text) if text.isdecimal() else to_number(text, mark) for text in present
+    }
+    units = {unit(text) for text in present}
+    odd = [text for text, value in values.items() if value is None]
+    if len(units - {""}) > 1 or units == {"%", ""}:
+        odd = [text for text in present if unit(text)]
+    values |= {text: text for text in odd}
+    note = f"read column {{}} without its {max(units)} sign" if any(units) else ""
+    if odd:
+        shown = repr(odd[0]).replace("{", "{{").replace("}", "}}")
+        note = f"check: column {{}} is mostly numbers but has {shown}, so it is text; "
+        note += "missing= names other spellings of no value"
+    return [values.get(text) for text in texts], note

@@ -5,15 +5,16 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
 
 from covey._extras import need
+from covey._result import brief
 from covey._types import Array
-from covey.io import cells, layout
-from covey.io.sheet import Sheet
+from covey.io import cells, footer, layout
+from covey.io.sheet import Sheet, as_text
 
 _SAMPLE_LINES, _SAMPLE_CELLS = 300, 20_000
 _LONG_NUMBER = re.compile(r"(\d[.,]?){16}|\d[eE][+-]?\d")
@@ -48,10 +49,20 @@ class _Reader:
         self.title = "\n".join(" ".join(filter(None, row.cells)) for row in rows[:title])
         if title:
             self.notes.append(
-                f"skipped {title} line{'s' * (title > 1)} above the table: {self.title[:60]!r}"
+                f"skipped {title} line{'s' * (title > 1)} above the table: "
+                f"{' / '.join(self.title.splitlines())[:60]!r}"
             )
-        rows = rows[title:]
+        above, rows = rows[:title], rows[title:]
         self.headers = self._take_headers(rows)
+        if (
+            above
+            and (dialect.header, self.headers) == (None, None)
+            and layout.filled(above[-1].cells) > 1
+        ):
+            raise ValueError(
+                f"line {above[-1].first} may be a header, but the rows have {len(rows[0].cells)} "
+                f"cells; if it is a title, say so with skip={above[-1].last}"
+            )
         if not rows:
             raise ValueError("the file has a header and no rows")
         self.first_line = rows[0].first
@@ -86,9 +97,9 @@ class _Reader:
         self.notes.append("no header: the first line is a row")
         return None
 
-    def _check_widths(self) -> None:
+    def _check_widths(self, rows: int | None = None) -> None:
         first = self.headers or self.sample[0].cells
-        for line in self._body():
+        for line in islice(self._body(), rows):
             count = layout.filled(line.cells)
             if len(line.cells) < layout.filled(first) or count > len(first):
                 raise ValueError(
@@ -96,7 +107,7 @@ class _Reader:
                     f"where {layout.filled(first)} are expected: {self.sep.join(line.cells)[:60]!r}"
                 )
 
-    def _frame(self, as_text: set[int]) -> Any:
+    def _frame(self, wordy: set[int]) -> Any:
         pandas = need("pandas", "io")
         spellings = {form(word) for word in cells.MISSING for form in (str, str.upper)} | {"NaN"}
         long_numbers = any(_LONG_NUMBER.search(cell) for row in self.sample for cell in row.cells)
@@ -110,12 +121,12 @@ class _Reader:
                 header=None,
                 names=range(self.width),
                 index_col=False,
-                dtype=dict.fromkeys(as_text, object),
+                dtype=dict.fromkeys(wordy, object),
                 decimal="," if self.decimal == "," and self.sep != "," else ".",
                 skipinitialspace=True,
                 keep_default_na=False,
                 na_values={
-                    j: [""] if j in as_text else [*spellings, *self.dialect.missing]
+                    j: [""] if j in wordy else [*spellings, *self.dialect.missing]
                     for j in range(self.width)
                 },
                 float_precision="round_trip" if long_numbers else None,
@@ -124,103 +135,95 @@ class _Reader:
             self._check_widths()
             raise ValueError(f"the file is malformed: {str(error).strip()}") from None
 
-    def _typed(self, series: Any, label: str) -> Array:
-        """A column that pandas could not read as plain numbers."""
-        codes, distinct = series.factorize()
-        texts = [str(cell).strip() for cell in distinct]
-        given = {word.casefold() for word in self.dialect.missing}
-        present = [
-            text for text in texts if not cells.is_missing(text) and text.casefold() not in given
-        ]
-
-        def spread(values: list[Any], missing: Any, dtype: Any) -> Array:
-            column: Array = np.array([*values, missing], dtype)[codes]
-            return column
-
-        if present and {text.casefold() for text in present} <= {"true", "false"}:
-            return spread(
-                [{"true": True, "false": False}.get(text.casefold()) for text in texts],
-                None,
-                object,
-            )
-        probe = present[:200]
-        if 2 * sum(map(cells.is_number, probe)) > len(probe) and not any(
-            map(cells.is_padded, probe)
-        ):
-            mark = self.decimal or cells.decimal_mark(present, self.sep) or "."
-            numbers = {text: cells.to_number(text, mark) for text in present}
-            odd = [text for text, number in numbers.items() if number is None]
-            units = sorted({cells.unit(text) for text in present} - {""})
-            if not odd and len(units) < 2:
-                self.notes += [f"read column {label} without its {units[0]} sign"] if units else []
-                return spread([numbers.get(text, np.nan) for text in texts], np.nan, float)
-            cause = f"has {odd[0]!r}" if odd else f"mixes {' and '.join(units)}"
-            self.notes.append(
-                f"check: column {label} is mostly numbers but {cause}, so it is text; "
-                "missing= names other spellings of no value"
-            )
-            return spread(
-                [
-                    numbers[text]
-                    if numbers.get(text) is not None and len(units) < 2
-                    else text
-                    if text in numbers
-                    else None
-                    for text in texts
-                ],
-                None,
-                object,
-            )
-        absent = cells.MISSING | given
-        return spread([None if text.casefold() in absent else text for text in texts], None, object)
-
-    def read(self) -> Sheet:
+    def _parsed(self) -> Any:
+        """A frame whose columns are plain numbers, or else the cells' own text."""
         sampled = [
             [row.cells[j] for row in self.sample if j < len(row.cells)] for j in range(self.width)
         ]
-        numeric = [column for column in sampled if not any(map(cells.is_word, column))]
+        numeric = [
+            column
+            for column in sampled
+            if not any(map(cells.is_word, column[: -footer.MOST_ROWS] or column[:1]))
+        ]
         self.decimal = self.dialect.decimal or cells.decimal_mark(
-            (c for column in numeric for c in column), self.sep
+            (cell for column in numeric for cell in column), self.sep
         )
         if self.decimal == ",":
             self.notes.append("read commas as decimal marks")
-        as_text = {
+        wordy = {
             j
             for j, column in enumerate(sampled)
-            if any(cells.is_padded(c) or cells.is_word(c) for c in column)
+            if self.decimal == self.sep
+            or any(cells.is_code(cell) or cells.is_word(cell) for cell in column)
         }
-        frame = self._frame(set(range(self.width)) if self.decimal == self.sep else as_text)
-        if mixed := {j for j in frame if frame[j].dtype.kind not in "if"} - as_text:
-            frame = self._frame(
-                set(range(self.width)) if self.decimal == self.sep else as_text | mixed
-            )
+        frame = self._frame(wordy)
+        doubtful = {j for j in frame if frame[j].dtype.kind not in "if"}
+        whole = {
+            j
+            for j in frame
+            if not any(cells.is_number(c) and not c.lstrip("-").isdecimal() for c in sampled[j])
+        }
+        if whole - wordy and re.search(rb"[\n%s]0\d" % re.escape(self.sep.encode()), self.utf8):
+            doubtful |= whole  # a code such as 007 stands somewhere below the sample
+        frame = self._frame(wordy | doubtful) if doubtful - wordy else frame
+        named = [bool(name) for name in self.headers or ()] + [False] * self.width
+        return frame[[j for j in frame if named[j] or any(sampled[j]) or frame[j].notna().any()]]
 
-        unnamed = [
-            j for j in frame if not (self.headers and j < len(self.headers) and self.headers[j])
-        ]
-        kept = [j for j in frame if j not in unnamed or any(sampled[j]) or frame[j].notna().any()]
-        frame = frame[kept]
+    def _columns(self, frame: Any, sheet: Sheet) -> list[Array]:
+        columns = []
+        for position, (_, series) in enumerate(frame.items()):
+            if series.dtype.kind in "if":
+                columns.append(series.to_numpy())
+                continue
+            codes, texts = series.factorize()
+            values, remark = cells.typed(
+                [str(text).strip() for text in texts], self.decimal, self.sep, self.dialect.missing
+            )
+            sheet.notes += [remark.format(sheet.label(position))] if remark else []
+            gaps = codes.min() < 0 or None in values
+            numeric = all(type(value) in (int, float) or value is None for value in values)
+            columns.append(
+                np.array(
+                    [*values, *[None] * int(gaps)], (float if gaps else None) if numeric else object
+                )[codes]
+            )
+        return columns
+
+    def _without_footer(self, frame: Any, headers: list[str] | None) -> Any:
+        tail = frame.iloc[max(2, len(frame) - footer.MOST_ROWS) :]
+        rows = [[as_text(cell).strip() for cell in row] for row in tail.to_numpy(object)]
+        rows = rows[len(rows) - footer.length(rows, remarks=frame.shape[1] > 2) :]
+        if summaries := [row for row in rows if not footer.is_remark(row)]:
+            above = self._columns(frame.iloc[: -len(rows)], Sheet([], headers))
+            if not all(footer.summarizes(row, above, self.decimal or ".") for row in summaries):
+                labelled = [row[0] for row in summaries if footer.has_summary_label(row)]
+                self.notes += [
+                    f"check: the row {label!r} is kept, since its numbers do not sum up the others"
+                    for label in labelled
+                ]
+                rows = list(takewhile(footer.is_remark, reversed(rows)))
+        if rows:
+            self.notes.append(
+                f"skipped below the table: {brief([row[0][:30] or 'totals' for row in rows])}"
+            )
+        return frame.iloc[: len(frame) - len(rows)]
+
+    def read(self) -> Sheet:
+        frame = self._parsed()
         blank = frame.isna()
-        if blank[kept[-1]].any() or kept[-1] >= len(self.headers or self.sample[0].cells):
-            self._check_widths()
         if (empty := blank.all(axis=1)).any():
             self.notes.append(f"skipped {empty.sum()} empty row{'s' * int(empty.sum() > 1)}")
             frame = frame[~empty]
         if frame.empty:
             raise ValueError("the file has no rows")
-
-        sheet = Sheet(
-            [],
-            self.headers and [[*self.headers, *[""] * self.width][j] for j in kept],
-            self.notes,
-            self.title,
-        )
-        for position, j in enumerate(kept):
-            is_numeric = frame[j].dtype.kind in "if"
-            sheet.columns.append(
-                frame[j].to_numpy() if is_numeric else self._typed(frame[j], sheet.label(position))
-            )
-        sheet.drop_total()
+        headers = self.headers and [[*self.headers, *[""] * self.width][j] for j in frame]
+        last, frame = frame.columns[-1], self._without_footer(frame, headers)
+        if blank[last].iloc[: frame.index[-1] + 1].any() or last >= len(
+            self.headers or self.sample[0].cells
+        ):
+            self._check_widths(len(frame))
+        sheet = Sheet([], headers, self.notes, self.title)
+        sheet.columns = self._columns(frame, sheet)
         return sheet
 
 

@@ -1,6 +1,7 @@
 """Where the table is in a text file: its separator, title, header and first row."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from covey.io.cells import is_missing, is_number, is_word
 
 WHITESPACE = " "
+_YEAR = re.compile(r"(19|20)\d\d")
 _SEPARATORS = ("\t", ";", ",", "|")
 
 
@@ -89,7 +91,11 @@ def _is_title(row: Line, width: int, rest: list[Line]) -> bool:
         or (width == 1 == len(cells) and not is_word(rest[0].cells[0]))
     ):
         return False
-    fills_the_table = len(cells) >= max(2, width - 1) and len(row.cells) in (width - 1, width)
+    fills_the_table = (
+        len(cells) >= max(2, width - 1)
+        and filled(row.cells) in (len(row.cells), max(filled(other.cells) for other in rest))
+        and len(row.cells) in (width - 1, width)
+    )
     if not fills_the_table and any(_names_columns(rest[i:]) for i in range(min(8, len(rest) - 1))):
         return True
     if len(cells) == 1 and len(row.cells) >= width > 1:  # padded by a spreadsheet
@@ -161,11 +167,14 @@ def has_header(rows: list[Line]) -> bool:
     ):
         return True  # the corner above the row names
     later = [[row.cells[j] for j in numeric if j < len(row.cells)] for row in body[:5]]
-    if _steps_evenly(above) and not any(map(_steps_evenly, later)):
+    if _steps_evenly(above):
         fractions = all(any(not cell.lstrip("-").isdecimal() for cell in cells) for cells in later)
         if fractions and above[:3] == ["0", "1", "2"]:
             return True  # pandas' default names
-        words = 1900 <= int(above[0]) <= 2100 or (fractions and len(above) > 2)
+        years = all(map(_YEAR.fullmatch, above)) and not any(
+            all(map(_YEAR.fullmatch, cells)) for cells in later
+        )
+        words = years or (fractions and len(above) > 2)
     if words:
         raise ValueError(
             f"line {rows[0].first} may be a header or a row of data: {', '.join(first[:6])}; "

@@ -30,8 +30,10 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
 def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
-    candidates = {"cp_isolation": [encoding] if encoding else _ENCODINGS, "threshold": 1.0}
-    match = need("charset_normalizer", "io").from_bytes(raw, **candidates).best()
+    candidates = {"cp_isolation": [encoding] if encoding else _ENCODINGS, "threshold": 10.0}
+    matches = need("charset_normalizer", "io").from_bytes(raw, **candidates)
+    # Text is not valid UTF-8 by accident, however odd its characters look.
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
         raise ValueError("the file is not text in a known encoding; name one with encoding=")
     return str(match).removeprefix("\ufeff").encode()
@@ -52,7 +54,7 @@ def _worksheet_as_csv(raw: bytes, sheet: str | None) -> bytes:
             f"the workbook has the sheets {brief(list(sheets))}; choose one with sheet="
         )
     text: str = sheets[found[0]].to_csv(header=False, index=False)
-    return text.encode()
+    return text.replace(" 00:00:00", "").encode()  # a date comes with a time
 
 
 def _matrix(array: Array) -> Array:
@@ -119,11 +121,12 @@ def to_table(
     drop: Sequence[Column],
     names: Column | bool | None,
     target: Column | bool | None,
+    numbered: bool = False,
 ) -> Table:
     if not isinstance(content, Sheet) and not (columns or drop or names or target):
         return Table(content)
     columns, drop = ([x] if isinstance(x, str | int) else x for x in (columns, drop))  # type: ignore[assignment]
-    return as_sheet(content).table(columns, drop, names, target)
+    return as_sheet(content).table(columns, drop, names, target, numbered)
 
 
 def read_table(

@@ -13,15 +13,15 @@ from covey.table import Table
 Column = str | int
 
 _IDENTIFIER = re.compile(
-    r"(?i:id|index|name|row|key|no\.?|nr\.?|#|unnamed: 0|.*[ _.-](id|no\.?|nr\.?))|.*[a-z](ID|Id)"
+    r"(?i:id|index|name|row|key|no\.?|nr\.?|#|unnamed: 0|.*[ _.-](id|no\.?|nr\.?))"
+    r"|.*[a-z](ID|Id|No|Nr)"
 )
 _CLASS = re.compile(r"(?i)(class|label|target|species|cluster)(es|s)?([ _]\d+|[ _]?id)?")
-_TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum:?")
 _FEW_ROWS = 20  # in a shorter table, a column may count 1, 2, 3 by chance
 
 
 def is_text(values: Array) -> bool:
-    return values.dtype.kind in "OU" and any(isinstance(value, str) for value in values)
+    return values.dtype.kind in "OU" and all(isinstance(value, str) for value in values)
 
 
 def as_text(value: object) -> str:
@@ -86,12 +86,6 @@ class Sheet:
             f"there is no column {column!r}; the columns are {named}1 to {len(self.columns)}"
         )
 
-    def drop_total(self) -> None:
-        last = self.columns[0][-1]
-        if isinstance(last, str) and _TOTAL.fullmatch(last) and last not in self.columns[0][:-1]:
-            self.notes.append(f"skipped the last row, {last!r}")
-            self.columns = [column[:-1] for column in self.columns]
-
     def _is_identifier(self, j: int) -> bool:
         header, values = self.headers[j] if self.headers else None, self.columns[j]
         if header and _IDENTIFIER.fullmatch(header):
@@ -115,7 +109,9 @@ class Sheet:
         drop: Sequence[Column] = (),
         names: Column | bool | None = None,
         target: Column | bool | None = None,
+        numbered: bool = False,
     ) -> Table:
+        """With `numbered`, columns that have no header are named by their place in the file."""
         notes = list(self.notes)
         chosen = None if columns is None else [self.find(column) for column in columns]
         dropped = {self.find(column) for column in drop}
@@ -163,20 +159,15 @@ class Sheet:
 
         features = [self.columns[j] for j in chosen]
         numeric = all(values.dtype.kind in "if" for values in features)
-        for j in chosen:
-            if self.columns[j].dtype.kind == "i" and np.abs(self.columns[j]).max() > 2**53:
-                raise ValueError(
-                    f"column {self.label(j)} has integers too long for float64; "
-                    "if they are identifiers, leave it out with drop="
-                )
         data = np.empty((len(features[0]), len(features)), np.float64 if numeric else object)
         for j, values in enumerate(features):
             data[:, j] = values
+        headers = self.headers or [""] * len(self.columns) * numbered
         row_names = None if names_at is None else self.columns[names_at]
         return Table(
             data,
             None if target_at is None else self.columns[target_at],
-            tuple(self.headers[j] or f"column {j + 1}" for j in chosen) if self.headers else None,
+            tuple(headers[j] or f"column {j + 1}" for j in chosen) if headers else None,
             None
             if row_names is None
             else tuple(map(str if row_names.dtype.kind == "i" else as_text, row_names.tolist())),

@@ -84,13 +84,13 @@ def som(
                 "mode='online' takes one row at a time, so it cannot run on a Dask array or a "
                 "file larger than memory; use 'batch'"
             )
-        n, d = rows.shape
+        d = rows.shape[1]
         if given is None:
             sample, masses = (
                 rows.summary(_SUMMARY_ROWS, seed) if isinstance(rows, Chunks) else (rows, weights)
             )
             shape = (
-                _core.lattice_for(sample, n, hexagonal, bool(toroidal), execution)
+                _core.lattice_for(sample, masses, hexagonal, bool(toroidal), execution)
                 if shape is None
                 else shape
             )

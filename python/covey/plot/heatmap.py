@@ -1,5 +1,7 @@
 """The clustered heat map."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from covey._input.arrays import points
@@ -12,7 +14,7 @@ from covey.plot.style import Axes
 from covey.plot.trees import link_colours, links
 
 _MOST_NAMES = 80
-_MOST_ROWS = 20_000  # more are drawn as means of neighbouring rows
+_MOST_ROWS = 1000  # about a picture's pixels; more are drawn as means of neighbouring rows
 _MOST_LINKS = 3000
 
 
@@ -33,6 +35,26 @@ def _margin_tree(ax: Axes, tree: Dendrogram, labels: Array | None, sideways: boo
     ax.set(xlim=(top, 0), ylim=(n - 0.5, -0.5)) if sideways else ax.set(
         xlim=(-0.5, n - 0.5), ylim=(0, top)
     )
+    ax.set_axis_off()
+
+
+def _cluster_strip(ax: Axes, labels: Array) -> None:
+    """The clusters of the rows, in drawing order, with their numbers where there is room."""
+    starts = np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
+    colours = style.colours(labels.max() + 1)
+    for start, stop in pairwise(starts.tolist()):
+        ax.axhspan(start, stop, color=tuple(colours[labels[start]]), linewidth=0)
+        if 50 * (stop - start) > len(labels):
+            ax.text(
+                0.5,
+                (start + stop) / 2,
+                str(labels[start]),
+                ha="center",
+                va="center",
+                color="white",
+                fontsize=8,
+            )
+    ax.set(xlim=(0, 1), ylim=(len(labels), 0))
     ax.set_axis_off()
 
 
@@ -67,7 +89,7 @@ def heatmap(
     rows, columns = row_tree.leaves(), column_tree.leaves()
     cells = values[np.ix_(rows, columns)]
     if len(rows) > _MOST_ROWS:
-        cells = np.array([part.mean(axis=0) for part in np.array_split(cells, _MOST_ROWS // 4)])
+        cells = np.array([part.mean(axis=0) for part in np.array_split(cells, _MOST_ROWS)])
     low, high = np.nanpercentile(cells, [1, 99])
     signed = low < 0 < high and max(-low, high) < 3 * min(-low, high)
     low, high = (-max(-low, high), max(-low, high)) if signed else (low, high)
@@ -83,8 +105,7 @@ def heatmap(
         vmax=high,
         aspect="auto",
         extent=extent,
-        interpolation="nearest" if len(rows) < 600 else "hanning",
-        interpolation_stage="data",
+        interpolation="nearest",
     )
     width, height = style.inches(ax)
     main.set_xticks(
@@ -102,9 +123,12 @@ def heatmap(
     main.yaxis.set(ticks_position="right", label_position="right")
     main.tick_params(length=0)
     main.spines[:].set_visible(False)
+    labels = None if k is None else row_tree.cut(k)
     _margin_tree(
-        ax.inset_axes((0, 0, 0.165, 0.85)), row_tree, None if k is None else row_tree.cut(k), True
+        ax.inset_axes((0, 0, 0.165 if labels is None else 0.14, 0.85)), row_tree, labels, True
     )
+    if labels is not None:
+        _cluster_strip(ax.inset_axes((0.142, 0, 0.025, 0.85)), labels[rows])
     _margin_tree(ax.inset_axes((0.17, 0.855, 0.83, 0.145)), column_tree, None, False)
     ax.figure.colorbar(
         image, ax.inset_axes((0.03, 0.87, 0.022, 0.125)), extend="both"

@@ -1,5 +1,7 @@
 """Dendrograms."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from covey import _core
@@ -42,7 +44,12 @@ def link_colours(tree: Dendrogram, merges: Array, labels: Array | None) -> Array
 
 
 def dendrogram(
-    tree: Dendrogram, k: int | None, height: float | None, max_leaves: int, ax: Axes | None
+    tree: Dendrogram,
+    k: int | None,
+    height: float | None,
+    max_leaves: int,
+    ax: Axes | None,
+    captions: Mapping[int, object] | None = None,
 ) -> Axes:
     from matplotlib.collections import LineCollection
 
@@ -58,14 +65,28 @@ def dendrogram(
     x = np.zeros(2 * n - 1)
     x[tips] = np.arange(shown)
 
-    ax = style.axes(ax, float(np.clip(1.5 + 0.16 * shown, 6, 16)), 5)
+    ax = style.axes(ax, float(np.clip(1.5 + 0.16 * shown, 6 + 4 * bool(captions), 16)), 5)
     brackets, colours = links(tree, merges, x), link_colours(tree, merges, labels)
     ax.add_collection(
         LineCollection(list(brackets), colors=colours, linewidths=1.4 if shown < 80 else 1)
     )
+    for merge in merges if captions else ():
+        caption = style.shortened((captions or {}).get(merge, ""))
+        ax.text(
+            x[n + merge],
+            tree.heights[merge],
+            caption,
+            ha="center",
+            va="top",
+            fontsize=7,
+            bbox={"color": "white", "pad": 1},
+            **style.LITERAL,
+        )
     sizes = np.concatenate([np.ones(n, int), tree.sizes])[tips]
     texts = [
-        f"({size:,})" if size > 1 else style.shortened(tree.names[tip] if tree.names else tip)
+        f"({size:,})"
+        if size > 1
+        else style.shortened(tree.names[tip] if tree.names else "row " * (shown < n) + str(tip))
         for tip, size in zip(tips, sizes, strict=True)
     ]
     width = style.inches(ax)[0]

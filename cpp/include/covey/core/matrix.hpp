@@ -87,6 +87,13 @@ using Weights = std::span<const double>;
 
 inline double weight_of(Weights weights, Index i) { return weights.empty() ? 1.0 : weights[i]; }
 
+/// How many rows the data stands for: copies count, and weights below 1 do not make it smaller.
+inline Index effective_rows(Weights weights, Index rows) {
+  double total = weights.empty() ? double(rows) : 0;
+  for (const double weight : weights) total += weight > 0 ? std::max(weight, 1.0) : 0;
+  return Index(std::min(total, double(max_rows)));
+}
+
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "covey/core/duplicates.hpp"
+#include "covey/distance/pairwise.hpp"
 #include "covey/hierarchy/genie.hpp"
 #include "covey/hierarchy/pairwise_methods.hpp"
 #include "covey/hierarchy/spanning_tree.hpp"
@@ -88,7 +89,7 @@ inline Merges link_centres(MatrixView<double> points, const Items& items, Linkag
                           method, context);
   Centres centres(points, items.weights, method, context);
   if (method == LinkageMethod::ward) {
-    merge_in_rounds(centres);
+    merge_in_rounds(centres, context);
     sort_by_height(centres.merges, context);
   } else {
     merge_greedily(centres);
@@ -104,7 +105,14 @@ Merges shortest_edges(const Distances<T>& distances, const Items& items, const C
   // These grow with the Euclidean distance between the prepared rows.
   if (kind != euclidean && kind != sqeuclidean && kind != cosine && kind != correlation)
     return spanning_tree(distances, items.rows, context);
-  Merges edges = spanning_tree(item_points(observations->view(), items, context).view(), context);
+  const Matrix<double> points = item_points(observations->view(), items, context);
+  Merges edges;
+  if (items.size() <= items_per_dimension * points.cols) {
+    const Buffer<double> squares = pdist(points.view(), {sqeuclidean}, context);
+    edges = spanning_tree(Distances<double>(squares, context), all_rows(points.rows), context);
+  } else {
+    edges = spanning_tree(points.view(), context);
+  }
   for (Merge& edge : edges)
     edge.height = kind == euclidean     ? std::sqrt(edge.height)
                   : kind == sqeuclidean ? edge.height

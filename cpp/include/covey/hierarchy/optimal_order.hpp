@@ -18,7 +18,11 @@ class LeafOrderer {
         context_(context),
         first_(first_positions(tree)),
         leaf_at_(leaves(tree)),
-        length_(tree.n(), tree.n()) {}
+        length_(Matrix<double>::uninitialized(tree.n(), tree.n())) {
+    context.parallel_for(tree.n(), double(tree.n()), [&](Index begin, Index end) {
+      std::fill(length_.row(begin), length_.row(end), 0.0);
+    });
+  }
 
   Dendrogram run() {
     for (Index node = tree_.n(); node <= tree_.root(); ++node) {

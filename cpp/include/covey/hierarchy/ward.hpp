@@ -1,36 +1,64 @@
 #pragma once
 
+#include "covey/distance/pairwise.hpp"
 #include "covey/hierarchy/greedy.hpp"
+#include "covey/hierarchy/matrix_linkage.hpp"
 
 namespace covey::detail {
 
+inline void finish_on_matrix(Centres& centres, const Context& context) {
+  const std::vector<Row> slots = centres.tree().filled_slots();
+  Matrix<double> means(centres.size(), centres.tree().dims());
+  std::vector<double> weights;
+  for (const Row slot : slots)
+    centres.tree().read(slot, means.row(std::ssize(weights))),
+        weights.push_back(centres[slot].weight);
+  MatrixLinkage<double> rest(pdist(means.view(), {}, context), std::move(weights),
+                             LinkageMethod::ward, context);
+  for (const Merge& merge : rest.run())
+    centres.merges.push_back(
+        {centres[slots[merge.a]].item, centres[slots[merge.b]].item, merge.height});
+}
+
 /// Ward's method is reducible: a merge brings no cluster nearer to a third. So all mutual nearest
 /// pairs can merge in one round, and a round's searches run together. Once rounds yield too
-/// little, the greedy algorithm finishes. The merges come unsorted.
-inline void merge_in_rounds(Centres& centres) {
-  /// A round must merge one pair for this many clusters scanned, and for this many searches.
-  constexpr Index scans_per_merge = 1000, searches_per_merge = 40;
+/// little, another algorithm finishes. The merges come unsorted.
+inline void merge_in_rounds(Centres& centres, const Context& context) {
+  /// Rounds must merge one pair for this many clusters that they look at.
+  constexpr double clusters_per_merge = 1000;
+  /// A round searches from this many clusters per recent merge: those whose old costs are lowest.
+  constexpr double searches_per_merge = 6;
+  /// In high dimension, a matrix of up to this many clusters beats poor rounds, and stays under 64
+  /// MB.
+  constexpr Index matrix_clusters = 4000;
 
   std::vector<Row> stale;
-  for (Index merged = centres.size(); centres.size() > 1;) {
+  for (double yield = double(centres.size()); centres.size() > 1;) {
     centres.tidy();
     const std::vector<Row> slots = centres.tree().filled_slots();
     stale.clear();
     for (const Row slot : slots)
       if (centres.is_stale(slot)) stale.push_back(slot);
-    if (merged * scans_per_merge < centres.size() ||
-        merged * searches_per_merge < std::ssize(stale))
-      return merge_greedily(centres);
+    if (yield * clusters_per_merge < double(centres.size())) return merge_greedily(centres);
+    if (const auto most = Index(yield * searches_per_merge) + 32; std::ssize(stale) > most) {
+      if (centres.tree().dims() >= 2 * oblique_from && centres.size() <= matrix_clusters)
+        return finish_on_matrix(centres, context);
+      std::ranges::nth_element(stale, stale.begin() + most, {},
+                               [&](Row slot) { return centres[slot].cost; });
+      stale.resize(most);
+      std::ranges::sort(stale);
+    }
     centres.search(stale, Eligible::other_tags);
 
-    merged = 0;
+    const Index before = centres.size();
     for (const Row slot : slots) {
       if (centres.tree().row(slot) < 0 || centres.is_stale(slot)) continue;
       // Comparing costs, not names, also pairs up tied clusters that point past each other.
-      if (centres[slot].cost > centres[centres[slot].nearest].cost) continue;
-      centres.merge_with_nearest(slot);
-      ++merged;
+      if (centres[slot].cost <= centres[centres[slot].nearest].cost)
+        centres.merge_with_nearest(slot);
     }
+    const double merged = double(before - centres.size());
+    yield = before == centres.total() ? merged : (yield + merged) / 2;
   }
 }
 

@@ -90,7 +90,9 @@ std::vector<Gap> gaps(const Assigner<T>& data, const ErrorCurve& curve,
   sides.resize(d, rest / double(std::max<Index>(1, d - leading)));
   for (double& side : sides) side = std::sqrt(side / axes.total_variance);
 
-  Matrix<float> box(std::min(data.rows(), std::max(reference_rows, 20 * curve.ks.back())), d);
+  Matrix<float> box(std::min(effective_rows(data.weights(), data.rows()),
+                             std::max(reference_rows, 20 * curve.ks.back())),
+                    d);
   std::vector<double> sums(points.size()), squares(points.size());
   for (Index r = 0; r < references; ++r) {
     const Context::Stage stage(context, 0, 1);
@@ -163,7 +165,8 @@ KChoice<T> choose_k(MatrixView<T> X, std::vector<Index> ks, const ChooseKOptions
 
   for (const std::size_t point : points) choice.scores.push_back(curve.sharpness(point));
   // Many rows on a few exact values are as sharp a knee as there is.
-  if (curve.errors[points.back()] == 0 && 2 * choice.ks.back() <= X.rows)
+  if (curve.errors[points.back()] == 0 &&
+      2 * choice.ks.back() <= effective_rows(options.sample_weight, X.rows))
     choice.scores.back() = infinity<double>;
   std::size_t best = detail::highest(choice.scores);
   choice.knee = choice.ks[best];

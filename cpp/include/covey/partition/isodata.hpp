@@ -70,13 +70,15 @@ void choose_thresholds(Isodata<T>& result, Assigner<T>& assigner, Index k,
                        const IsodataOptions& options, const Context& context) {
   constexpr Index fewest_tried = 16, most_tried = 128;
   Index groups = k;
+  double lightest = infinity<double>;
   if (!options.max_std || !options.min_distance) {
     KChoice<T> pilot;
     // A knee near the end of the range, or none at all, may mean more groups than were tried.
     for (Index most = std::clamp(2 * k, fewest_tried, most_tried), doublings = 0;;
          most *= 2, ++doublings) {
       const Context::Stage stage(context, 0, 1);
-      std::vector<Index> ks(std::clamp<Index>(assigner.rows() / 3, 1, most));
+      std::vector<Index> ks(
+          std::clamp<Index>(effective_rows(options.sample_weight, assigner.rows()) / 3, 1, most));
       std::iota(ks.begin(), ks.end(), 1);
       pilot = choose_k(assigner.data(), ks,
                        {Criterion::automatic, options.sample_weight, options.seed}, context);
@@ -85,9 +87,10 @@ void choose_thresholds(Isodata<T>& result, Assigner<T>& assigner, Index k,
         break;
     }
     const Matrix<T>& centers = pilot.partitions[(groups = pilot.best) - 1].centers;
-    const double widest = std::ranges::max(cell_widths(assigner, assigner.assign(centers.view())),
-                                           {}, &Width::deviation)
-                              .deviation;
+    const Cells cells = assigner.assign(centers.view());
+    const double widest =
+        std::ranges::max(cell_widths(assigner, cells), {}, &Width::deviation).deviation;
+    lightest = std::ranges::min(cells.weights);
     result.max_std = 1.2 * widest;
     result.min_distance =
         groups == 1 ? 4 * widest : 0.75 * std::sqrt(nearest_pairs(centers, context)[0].cost);
@@ -95,9 +98,36 @@ void choose_thresholds(Isodata<T>& result, Assigner<T>& assigner, Index k,
   const Weights weights = options.sample_weight;
   const double total =
       weights.empty() ? double(assigner.rows()) : std::reduce(weights.begin(), weights.end());
-  result.min_size = options.min_size.value_or(total / double(50 * std::max(k, groups)));
-  result.max_std = options.max_std.value_or(result.max_std);
-  result.min_distance = options.min_distance.value_or(result.min_distance);
+  result.min_size =
+      options.min_size.value_or(std::min(lightest / 2, total / double(50 * std::max(k, groups))));
+  // A default must not undo what a given threshold asks for.
+  result.max_std =
+      options.max_std.value_or(std::max(result.max_std, options.min_distance.value_or(0)));
+  result.min_distance = options.min_distance.value_or(
+      std::min(result.min_distance, options.max_std.value_or(infinity<double>)));
+}
+
+/// Takes the weight from the rows of light cells that lie far from every heavy one. Left in, they
+/// would drag one centre after another away to be discarded. Returns whether there were any.
+template <class T>
+bool mute_strays(const Assigner<T>& assigner, const Fit<T>& fit, double min_size,
+                 std::vector<double>& weights) {
+  constexpr double far_in_radii = 5;
+  const double far = far_in_radii * far_in_radii * fit.cells.error / fit.cells.total_weight();
+  const std::vector<double>& masses = fit.cells.weights;
+  if (std::ranges::max(masses) < min_size) return false;
+  std::vector<bool> stray(masses.size(), true);
+  for (Index c = 0; c < fit.centers.rows; ++c)
+    for (Index other = 0; other < fit.centers.rows && stray[c]; ++other)
+      stray[c] =
+          masses[c] < min_size &&
+          (masses[other] < min_size ||
+           squared_distance(fit.centers.row(c), fit.centers.row(other), fit.centers.cols) > far);
+  if (std::find(stray.begin(), stray.end(), true) == stray.end()) return false;
+  weights.resize(assigner.rows(), 1);
+  const Labels labels = assigner.labels();
+  for (Index i = 0; i < assigner.rows(); ++i) weights[i] *= !stray[labels[i]];
+  return true;
 }
 
 /// Removes the centres of light cells, but at most half at once: their rows may fill the others.
@@ -120,25 +150,28 @@ Isodata<T> run_isodata(MatrixView<T> X, Matrix<T> centers, const IsodataOptions&
               options.min_distance.value_or(0) >= 0 && options.max_merges.value_or(0) >= 0,
           "min_size, max_std, min_distance and max_merges must not be negative");
   Isodata<T> result;
-  Assigner<T> assigner(X, options.sample_weight, context);
-  choose_thresholds(result, assigner, centers.rows, options, context);
+  std::vector<double> masses(options.sample_weight.begin(), options.sample_weight.end());
+  std::optional<Assigner<T>> assigner(std::in_place, X, masses, context);
+  choose_thresholds(result, *assigner, centers.rows, options, context);
   std::set<std::tuple<Index, float, Index>> seen;
   for (Index iteration = 1;; ++iteration) {
     const Context::Stage stage(context, iteration - 1, options.max_iter);
     IsodataStep step;
     Fit<T> fit;
     for (bool settled = false;;) {
+      if (settled && mute_strays(*assigner, fit, result.min_size, masses))
+        assigner.emplace(X, masses, context);
       const Index discarded = discard_light(
-          centers, settled ? fit.cells : assigner.assign(centers.view()), result.min_size);
+          centers, settled ? fit.cells : assigner->assign(centers.view()), result.min_size);
       step.discarded += discarded;
       if (settled && discarded == 0) break;
       if ((settled = discarded == 0))
-        centers = (fit = lloyd(assigner, centers, {300, 1e-6}, context)).centers;
+        centers = (fit = lloyd(*assigner, centers, {300, 1e-6}, context)).centers;
     }
     step.clusters = centers.rows, step.sse = fit.cells.error;
 
     const auto split = [&] {
-      const std::vector<Width> widths = cell_widths(assigner, fit.cells);
+      const std::vector<Width> widths = cell_widths(*assigner, fit.cells);
       for (Index c = 0; c < step.clusters && fit.cells.error > 0; ++c) {
         if (widths[c].deviation <= result.max_std || fit.cells.weights[c] < 2 * result.min_size)
           continue;
@@ -166,7 +199,8 @@ Isodata<T> run_isodata(MatrixView<T> X, Matrix<T> centers, const IsodataOptions&
     result.history.push_back(step);
     if (!last) continue;
     fit.n_iter = iteration, fit.converged = !changed;
-    result.partition = to_partition(assigner, std::move(fit));
+    fit.cells = assigner.emplace(X, options.sample_weight, context).assign(fit.centers.view());
+    result.partition = to_partition(*assigner, std::move(fit));
     return result;
   }
 }

@@ -80,7 +80,7 @@ class KdTree {
     const auto search_many = kernels<double>().search_many;
     const Index n = std::ssize(slots);
     context.parallel_for(ceil_div(n, packet), 400.0 * double(dims_), [&](Index begin, Index end) {
-      Buffer<double> scratch(packet * dims_);
+      Buffer<double> scratch((packet + 2) * dims_);
       for (Index first = begin * packet; first < std::min(n, end * packet); first += packet) {
         const Index count = std::min(packet, n - first);
         double caps[packet];
@@ -103,7 +103,7 @@ class KdTree {
   static constexpr int free_depth = 64;
 
   /// Larger leaves cost more distances, smaller ones more boxes.
-  Index leaf_size() const { return dims_ <= 3 ? 24 : 48; }
+  Index leaf_size() const { return dims_ < oblique_from ? 48 : 128; }
   Index offset(Index slot) const { return slot / width * width * dims_ + slot % width; }
   double* box(Index node) { return &boxes_[2 * dims_ * node]; }
 

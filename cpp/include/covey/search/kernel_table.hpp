@@ -65,6 +65,9 @@ struct Relaxation {
   Lane<T>* source;
 };
 
+/// From this dimension on, cuts and bounds along the axes no longer tell clusters apart.
+inline constexpr Index oblique_from = 16;
+
 struct TreeNode {
   Row left;  // 0 for a leaf; the right child follows the left
   Row parent;

@@ -2,13 +2,10 @@
 
 #include <cmath>
 
-#include "covey/core/matrix.hpp"
+#include "covey/search/kernel_table.hpp"
 
 /// How the kd-tree divides a node's points.
 namespace covey::detail {
-
-/// From this dimension on, cuts along an axis no longer keep clusters together.
-inline constexpr Index oblique_from = 16;
 
 /// Moves the rows whose key is below the threshold to the front and returns their number, or
 /// halves them if that would leave a side empty.

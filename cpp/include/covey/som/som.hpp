@@ -75,11 +75,11 @@ void check_map(MatrixView<T> start, Index dims, const Lattice& lattice, const Co
 /// About 5 sqrt(n) units (Vesanto's rule), at most 2,500, in the proportions of the two leading
 /// components.
 template <Real T>
-Lattice lattice_for(MatrixView<T> X, Index rows, bool hexagonal, bool toroidal,
+Lattice lattice_for(MatrixView<T> X, Weights weights, bool hexagonal, bool toroidal,
                     const Context& context = Context{}) {
-  check_points(X, "X", context);
-  const PrincipalAxes pca = principal_axes(X, {}, 2, context);
-  const double units = std::min(2500.0, 5 * std::sqrt(double(rows)));
+  detail::check_fit_input(X, weights, 1, context);
+  const PrincipalAxes pca = principal_axes(X, weights, 2, context);
+  const double units = std::min(2500.0, 5 * std::sqrt(double(effective_rows(weights, X.rows))));
   const double ratio = pca.variances[1] > 0
                            ? std::clamp(std::sqrt(pca.variances[0] / pca.variances[1]), 1.0, 3.0)
                            : 3;

@@ -20,7 +20,10 @@ class PacketSearch {
 
   PacketSearch(const TreeView& tree, Eligible eligible, const Row* slots, const double* caps,
                Index count, double* scratch)
-      : tree_(tree), queries_(scratch) {
+      : tree_(tree),
+        queries_(scratch),
+        middle_(scratch + size * tree.dims),
+        direction_(middle_ + tree.dims) {
     double tags[size], lightness[size], limits[size];
     for (Index q = 0; q < size; ++q) {
       const Index from = lesser<A>(q, count - 1), slot = slots[from];
@@ -38,7 +41,9 @@ class PacketSearch {
       best_[v] = floor_[v] = V(infinity<double>);
       slot_[v] = V(-1);
     }
-    // Scattered queries would wander through each other's subtrees without a first bound.
+    for (Index j = 0; j < tree.dims && tree.dims >= oblique_from; ++j)
+      middle_[j] = xsimd::reduce_add(load<A>(scratch + j * size) + load<A>(scratch + j * size + lanes)) / size;
+// Scattered queries would wander through each other's subtrees without a first bound.
     if (slots[count - 1] - slots[0] > 4 * size)
       for (Index q = 0; q < count; ++q) scan(slots[q] / group * group);
   }
@@ -50,7 +55,8 @@ class PacketSearch {
       while (worth_a_visit(at)) {
         const TreeNode& node = tree_.nodes[at.node];
         if (!node.left) {
-          for (Index slot = node.begin; slot < node.end; slot += group) scan(slot);
+ if (tree_.dims >= oblique_from && !worth_a_visit(separation(at))) break;
+ for (Index slot = node.begin; slot < node.end; slot += group) scan(slot);
           break;
         }
         const Pending left = bound(node.left), right = bound(node.left + 1);
@@ -108,6 +114,49 @@ class PacketSearch {
     return result;
   }
 
+  /// A leaf's bound, sharpened by the gap between its points and each query along the line from the
+  /// packet to the leaf. In high dimension a cluster is far thinner along one line than its box is.
+  XSIMD_INLINE Pending separation(Pending leaf) const {
+    const TreeNode& node = tree_.nodes[leaf.node];
+    const Index dims = tree_.dims;
+    const double *low = tree_.boxes + 2 * dims * leaf.node, *high = low + dims;
+    V squares(0);
+    for (Index j = 0; j < dims; j += lanes) {
+      const Index at = lesser<A>(j, dims - lanes);  // an overlap only lengthens the line, which is safe
+      const V step = (load<A>(low + at) + load<A>(high + at)) * V(0.5) - load<A>(middle_ + at);
+      step.store_unaligned(direction_ + at);
+      squares = xsimd::fma(step, step, squares);
+    }
+    const V length_squared(xsimd::reduce_add(squares));
+    V divisors[2] = {V(1), V(1)};
+    COVEY_UNROLL for (int v = 0; v < 2; ++v) {
+      if constexpr (Weighted) divisors[v] = lightness_[v] + V(node.lightness);
+      if (xsimd::any(length_squared <= xsimd::min(best_[v], cap_[v]) * divisors[v])) return leaf;
+    }
+    const auto project = [&](const double* points, Index stride) {
+      V sums[4] = {V(0), V(0), V(0), V(0)};
+      const auto add = [&](V& sum, Index j) { sum = xsimd::fma(load<A>(points + j * stride) - V(middle_[j]), V(direction_[j]), sum); };
+      Index j = 0;
+      for (; j + 4 <= dims; j += 4) {
+        COVEY_UNROLL for (int s = 0; s < 4; ++s) add(sums[s], j + s);
+      }
+      for (; j < dims; ++j) add(sums[0], j);
+      return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    };
+    V nearest(infinity<double>);
+    for (Index slot = node.begin; slot < node.end; slot += lanes) {
+      const V along = project(packed_point<A>(tree_.panels, dims, slot), width);
+      nearest = xsimd::select(xsimd::isfinite(along), xsimd::min(nearest, along), nearest);
+    }
+    nearest = V(xsimd::reduce_min(nearest));
+    COVEY_UNROLL for (int v = 0; v < 2; ++v) {
+      const V own = project(queries_ + v * lanes, size), rounding = (xsimd::abs(own) + length_squared) * V(1e-10);
+      const V gap = xsimd::max(nearest - own - rounding, V(0));
+      leaf.cost[v] = xsimd::max(leaf.cost[v], gap / length_squared * gap / divisors[v]);
+    }
+    return leaf;
+  }
+
   XSIMD_INLINE void scan(Index first) {
     const double* points = packed_point<A>(tree_.panels, tree_.dims, first);
     V squares[group][2];
@@ -141,12 +190,13 @@ class PacketSearch {
 
   const TreeView tree_;
   const double* queries_;
+double *middle_, *direction_;
   V low_tag_[2], high_tag_[2];  // tags in this range are not eligible
   V lightness_[2], cap_[2], best_[2], slot_[2], floor_[2];
 };
 
 /// The nearest eligible point to each of the ascending `slots`. A search may stop once nothing
-/// below its cap can be left. `scratch` holds one packet.
+/// below its cap can be left. `scratch` holds a packet and two more points.
 template <class A>
 void search_many(const TreeView& tree, Eligible eligible, const Row* slots, const double* caps,
                  Index count, double* scratch, Neighbour* out) {
