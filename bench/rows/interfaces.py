@@ -13,6 +13,7 @@ import covey as cv
 from bench.data import make
 from bench.harness import Job, Row, Timed
 from bench.peers import peer
+from bench.rows.partitions import error_of
 
 SCRIPT = """
 import sys, pandas, {0}
@@ -94,10 +95,13 @@ def on_dask(n: int, d: int, k: int) -> Job:
     }
     client = peer("distributed:Client")(**options)
     atexit.register(client.close)
-    X = peer("dask.array:from_array")(make("blobs", n, d), (n // 8, d)).persist()
+    rows = make("blobs", n, d)
+    X = peer("dask.array:from_array")(rows, (n // 8, d)).persist()
     peers = {"dask-ml": lambda: peer("dask_ml.cluster:KMeans")(k, random_state=0).fit(X)}
     return Job(
-        lambda: cv.kmeans(X, k), peers, lambda ours, theirs: ours.sse <= theirs.inertia_ * 1.003
+        lambda: cv.kmeans(X, k),
+        peers,
+        lambda ours, theirs: ours.sse <= error_of(rows, theirs.cluster_centers_) * 1.003,
     )
 
 

@@ -10,6 +10,7 @@ from covey._types import Array, Data, Names
 from covey.table import Table
 
 _EXACT_INTEGERS = 2**53
+_LARGE_OFFSET = 64  # in widths of the data
 
 
 class NotNumeric(TypeError, ValueError):
@@ -119,6 +120,17 @@ def points(X: Data, name: str = "X") -> Array:
     return two_dimensional(array[:, None] if array.ndim == 1 else array, name)
 
 
+def points_for_centres(X: Data) -> Array:
+    """Observations, in float64 if float32 centres would be too coarse for their spread."""
+    rows = points(X)
+    if rows.dtype == np.float32:
+        sample = rows[:: 1 + len(rows) // 64]
+        with np.errstate(all="ignore"):
+            if 0 < _LARGE_OFFSET * np.ptp(sample, axis=0).max() < np.abs(sample[0]).max():
+                return rows.astype(np.float64)
+    return rows
+
+
 def new_points(X: Data, width: int, columns: Names) -> Array:
     """Rows for a fitted model, in the order of its columns."""
     array = floats(aligned(X, columns))
@@ -127,6 +139,11 @@ def new_points(X: Data, width: int, columns: Names) -> Array:
     if two_dimensional(array, "X").shape[1] != width:
         raise ValueError(f"X has {array.shape[1]} columns, and the model was fitted on {width}")
     return array
+
+
+def same_type(rows: Array, centers: Array) -> tuple[Array, Array]:
+    dtype = np.promote_types(rows.dtype, centers.dtype)
+    return rows.astype(dtype, copy=False), centers.astype(dtype, copy=False)
 
 
 def weights(sample_weight: Data, rows: int | None = None) -> Array | None:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from covey import _core
-from covey._input.arrays import floats, new_points, points, weights
+from covey._input.arrays import floats, new_points, points_for_centres, same_type, weights
 from covey._input.frames import library
 from covey._types import Array, Data, Names
 from covey.table import Table
@@ -74,10 +74,7 @@ def _sizes(centers: Array, threads: int, block: Array, *_: object) -> Array:
 
 
 def _nearest(rows: Array, centers: Array, execution: "_core.Execution") -> Array:
-    dtype = np.promote_types(rows.dtype, centers.dtype)
-    return _core.predict(
-        rows.astype(dtype, copy=False), centers.astype(dtype, copy=False), execution
-    )
+    return _core.predict(*same_type(rows, centers), execution)
 
 
 class Chunks:
@@ -189,7 +186,7 @@ def chunks_of(X: Data, sample_weight: Data, threads: int) -> Chunks | None:
 def rows_to_fit(X: Data, sample_weight: Data, threads: int) -> tuple[Array | Chunks, Array | None]:
     if chunks := chunks_of(X, sample_weight, threads):
         return chunks, None
-    rows = points(X)
+    rows = points_for_centres(X)
     return rows, weights(sample_weight, len(rows))
 
 

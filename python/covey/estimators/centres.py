@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 import covey as cv
 from covey import _core
-from covey._input.arrays import weights
+from covey._input.arrays import same_type, weights
 from covey._input.chunks import nearest
 from covey._types import Array, Data
 from covey.estimators.base import Estimator
@@ -42,7 +42,7 @@ class _Centres(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  #
 
     def _error(self, rows: Array, masses: Array | None) -> float:
         return _core.step(
-            rows, self.cluster_centers_.astype(rows.dtype), masses, (self._threads() or 0, None)
+            *same_type(rows, self.cluster_centers_), masses, (self._threads() or 0, None)
         )[2]
 
     def fit_predict(self, X: Data, y: Data = None, sample_weight: Data = None) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution, integer, number, seed_value
-from covey._input.arrays import new_points
+from covey._input.arrays import new_points, same_type
 from covey._input.chunks import nearest
 from covey._input.columns import Value, label_codes
 from covey._result import Result, record
@@ -64,9 +64,7 @@ class SOM(Result):
         return *self.shape, self.lattice == "hexagonal", self.toroidal
 
     def _rows_and_units(self, X: Data) -> tuple[Array, Array]:
-        rows = new_points(X, self.weights.shape[2], self.columns)
-        dtype = np.promote_types(rows.dtype, self.weights.dtype)
-        return rows.astype(dtype, copy=False), self.units.astype(dtype, copy=False)
+        return same_type(new_points(X, self.weights.shape[2], self.columns), self.units)
 
     def predict(self, X: Data, *, threads: int | None = None) -> Any:
         """Each row's best unit."""

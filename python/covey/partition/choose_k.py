@@ -7,7 +7,7 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution, choice, integer, seed_value
-from covey._input.arrays import points, weights
+from covey._input.arrays import points_for_centres, weights
 from covey._input.frames import column_names, row_names
 from covey._result import Result, brief, record
 from covey._types import Array, Data, Progress, Seed
@@ -81,7 +81,7 @@ def choose_k(
     kind, tried = choice("criterion", name, CRITERIA), [integer("each of ks", k) for k in ks]
     with Execution(threads, progress) as execution:
         best, knee, scores, fits = _core.choose_k(
-            points(X), tried, kind, weights(sample_weight), seed_value(seed), execution
+            points_for_centres(X), tried, kind, weights(sample_weight), seed_value(seed), execution
         )
     names = column_names(X), row_names(X)
     return KChoice(

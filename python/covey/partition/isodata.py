@@ -2,7 +2,7 @@
 
 from covey import _core
 from covey._input.arguments import Execution, integer, optional_integer, optional_number, seed_value
-from covey._input.arrays import points, weights
+from covey._input.arrays import points_for_centres, weights
 from covey._input.frames import column_names, row_names
 from covey._result import Result, record
 from covey._types import Data, Progress, Seed
@@ -62,7 +62,7 @@ def isodata(
     >>> len(isodata([0, 1, 2, 50, 51, 52, 90, 91, 92], 1).centers)
     3
     """
-    rows, columns, k = points(X), column_names(X), integer("k", k)
+    rows, columns, k = points_for_centres(X), column_names(X), integer("k", k)
     with Execution(threads, progress) as execution:
         fit, history, thresholds = _core.isodata(
             rows,

@@ -88,9 +88,10 @@ class TreeBoruvka {
   Index component(Row slot) const { return Index(tree_.tags[slot]); }
   double cap(Row slot) const { return forest_.shortest_exit(component(slot)); }
 
-  /// The slots that pick(run, out) keeps of each run, in order. It returns the end of its output.
+  /// The slots that pick(run, out) keeps of each run, in order. It returns the end of its output,
+  /// which may overwrite what it has read.
   template <class Pick>
-  std::vector<Row> select(std::span<const Row> from, Pick pick) {
+  std::span<const Row> select(std::span<const Row> from, Pick pick) {
     const Index n = std::ssize(from);
     std::vector<Row*> ends(ceil_div(n, run_length));
     context_.parallel_for(std::ssize(ends), run_length, [&](Index begin, Index end) {
@@ -99,11 +100,10 @@ class TreeBoruvka {
         ends[first / run_length] =
             pick(from.subspan(first, std::min(run_length, n - first)), &picked_[first]);
     });
-    std::vector<Row> kept;
-    kept.reserve(n);
+    Row* end = picked_.data();
     for (Index run = 0; run < std::ssize(ends); ++run)
-      kept.insert(kept.end(), &picked_[run * run_length], ends[run]);
-    return kept;
+      for (const Row* slot = &picked_[run * run_length]; slot < ends[run]; ++slot) *end++ = *slot;
+    return {picked_.data(), end};
   }
 
   /// Offers the known neighbours that are still foreign: of adjacent slots in one component, the
@@ -127,7 +127,7 @@ class TreeBoruvka {
 
   /// Searches from those of each run's first `count` slots that could beat their component's exit.
   void search(Index count) {
-    const std::vector<Row> queries = select(slots_, [&](std::span<const Row> run, Row* out) {
+    const std::span<const Row> queries = select(slots_, [&](std::span<const Row> run, Row* out) {
       for (const Row slot : run.first(std::min(count, Index(run.size()))))
         *out = slot, out += known_[slot].floor < cap(slot);
       return out;

@@ -141,16 +141,14 @@ class Assigner final : public Source<T> {
     slack_ = Buffer<T>();
     const double cost = double(X_.cols + 2) * double(centers.rows + 8) / 6;
     const auto measure = [&](Index begin, Index end, detail::CellSums<T>* sums) {
-      Buffer<T> scratch(packed_.empty() ? width * X_.cols : 0);
+      Buffer<T> scratch(packed_.empty() ? width * X_.cols : X_.cols);
       Index moved = 0;
       for (Index packet = begin; packet < end; ++packet) {
         kernels<T>().nearest(job(packet, centers, scratch), nullptr);
         moved += record(packet);
-        if (sums && packet >= begin + lead) count(packet - lead, *sums, first);
-        if (sums && !first) fetch_moved(packet, false);
+        // While the packet is in the cache, its own copy of a row is nearer than the original.
+        if (sums) count(packet, *sums, first, packed_.empty() ? nullptr : scratch.data());
       }
-      for (Index packet = std::max(begin, end - lead); packet < end && sums; ++packet)
-        count(packet, *sums, first);
       (sums ? moved_since_sort_ : moved_count_) += moved;
     };
     if (centers.rows * X_.cols <= few_sums)
@@ -307,11 +305,15 @@ class Assigner final : public Source<T> {
     }
   }
 
-  /// Brings the sums up to date with a packet's labels.
-  void count(Index packet, detail::CellSums<T>& sums, bool afresh) {
+  /// Brings the sums up to date with a packet's labels. Given room for a row, it reads the packed
+  /// copy.
+  void count(Index packet, detail::CellSums<T>& sums, bool afresh, T* unpacked = nullptr) {
     for (auto lanes = lanes_to_count(packet, afresh); lanes; lanes &= lanes - 1) {
       const Index place = packet * width + std::countr_zero(lanes);
-      const T* row = X_.row(row_at(place));
+      const T* row = unpacked ? unpacked : X_.row(row_at(place));
+      constexpr Index panel = panel_width<T>;
+      for (Index j = 0; j < X_.cols && unpacked; ++j)
+        unpacked[j] = packed_[(place / panel * X_.cols + j) * panel + place % panel];
       if (!afresh) sums.leave(counted_[place], row, weight_at(place));
       sums.enter(counted_[place] = labels_[place], row, weight_at(place));
     }

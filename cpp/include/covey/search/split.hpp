@@ -13,11 +13,13 @@ template <class Key>
 Index split_by(std::span<Row> rows, Key key, double threshold, bool halve) {
   const Index n = std::ssize(rows);
   Index low = 0;
-  for (Index i = 0; i < n && !halve; ++i) {
-    const Row row = rows[i];
-    rows[i] = rows[low];
-    rows[low] = row;
-    low += key(row) < threshold;
+  // The keys of a block come first, so that their cache misses overlap.
+  constexpr Index block = 128;
+  for (Index first = 0; first < n && !halve; first += block) {
+    const Index count = std::min(block, n - first);
+    bool below[block];
+    for (Index i = 0; i < count; ++i) below[i] = key(rows[first + i]) < threshold;
+    for (Index i = 0; i < count; ++i) std::swap(rows[first + i], rows[low]), low += below[i];
   }
   if (low > 0 && low < n) return low;
   std::ranges::nth_element(rows, rows.begin() + n / 2, {}, key);
