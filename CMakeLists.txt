@@ -4,7 +4,7 @@ file(STRINGS cpp/include/covey/version.hpp version_line REGEX "define COVEY_VERS
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(covey VERSION ${version} DESCRIPTION "Exact, fast classical cluster analysis" LANGUAGES CXX)
 
-option(COVEY_PYTHON "Build the Python extension module" ${SKBUILD})
+option(COVEY_PYTHON "Build the Python extension module" OFF)
 option(COVEY_WERROR "Treat warnings in the extension module as errors" OFF)
 
 include(GNUInstallDirs)

@@ -6,23 +6,9 @@ import os
 from pathlib import Path
 
 import covey as cv
-from bench.harness import Outcome, Row, Skip, measure
+from bench.harness import Skip, measure
+from bench.report import HEADER, line
 from bench.rows import ROWS
-
-
-def line(row: Row, outcome: Outcome) -> str:
-    peer, seconds = min(outcome.peers.items(), key=lambda item: item[1], default=("", None))
-    ratio = f"{seconds / outcome.seconds:.1f}x" if seconds else ""
-    remarks = [outcome.note] if outcome.note else []
-    if seconds and seconds / outcome.seconds < row.target:
-        remarks.append("**under target**")
-    if row.megabytes and outcome.megabytes > row.megabytes:
-        remarks.append(f"**over {row.megabytes:.0f} MB**")
-    remarks += [f"**{name} disagrees**" for name in outcome.disagree]
-    remarks += [f"{name} skipped" for name in outcome.skipped]
-    cells = [row.name, f"{outcome.seconds:.3g}", peer, f"{seconds:.3g}" if seconds else ""]
-    cells += [ratio, f"{row.target:g}x" * bool(seconds), f"{outcome.megabytes:.0f}"]
-    return "| " + " | ".join([*cells, "; ".join(remarks)]) + " |"
 
 
 def main() -> None:
@@ -42,21 +28,21 @@ def main() -> None:
     if not chosen:
         parser.error("no row has such a name; see --list")
     cv.show_config()
-    print(
-        "\n| Row | covey, s | Fastest peer | Peer, s | Ratio | Target | Peak MB | |\n"
-        + "|---" * 8
-        + "|"
-    )
+    print("", HEADER, sep="\n")
     for row in chosen:
         try:
             outcome = measure(row.build(), not options.alone, options.patience)
         except (Skip, ImportError) as reason:
-            print(f"| {row.name} | | | | | | | skipped: {reason} |")
+            print(f"| {row.name} | | | | | | skipped: {reason} |")
             continue
-        print(line(row, outcome), flush=True)
+        figures = {
+            "row": row.name,
+            "target": row.target,
+            "limit": row.megabytes,
+        } | dataclasses.asdict(outcome)
+        print(line(figures), flush=True)
         if options.json:
             with options.json.open("a") as file:
-                figures = {"row": row.name, "target": row.target, **dataclasses.asdict(outcome)}
                 print(json.dumps(figures), file=file)
 
 

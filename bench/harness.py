@@ -48,6 +48,7 @@ class Outcome:
     megabytes: float
     note: str
     peers: dict[str, float] = field(default_factory=dict)
+    peer_megabytes: dict[str, float] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
     disagree: list[str] = field(default_factory=list)
 
@@ -63,11 +64,11 @@ def timed(call: Callable[[], Any], repeat_quick: bool = True) -> Timed:
     return result if isinstance(result, Timed) else Timed(result, seconds)
 
 
-def with_peak_memory(call: Callable[[], Any]) -> tuple[Any, float]:
-    """The result, and the megabytes by which the process grew at most (Linux only)."""
+def with_peak_memory(call: Callable[[], Any]) -> tuple[Timed, float]:
+    """One timed call, and the megabytes by which the process grew at most (Linux only)."""
     status = Path("/proc/self/status")
     if not status.exists():
-        return timed(call, False).result, float("nan")
+        return timed(call, False), float("nan")
 
     def read(key: str) -> int:
         return int(re.findall(rf"{key}:\s*(\d+)", status.read_text())[0])
@@ -76,21 +77,21 @@ def with_peak_memory(call: Callable[[], Any]) -> tuple[Any, float]:
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
     before = read("VmRSS")
-    result = timed(call, False).result
+    result = timed(call, False)
     return result, (read("VmHWM") - before) * 1024 / 1e6
 
 
 def measure(job: Job, with_peers: bool, patience: float) -> Outcome:
     """Best of three after a warm-up. A peer slower than `patience` seconds runs only once."""
     ours, megabytes = with_peak_memory(job.ours)
-    outcome = Outcome(float("inf"), megabytes, job.note(ours))
+    outcome = Outcome(float("inf"), megabytes, job.note(ours.result))
     for name, call in job.peers.items() if with_peers else ():
         try:
-            first = timed(call, False)
+            first, outcome.peer_megabytes[name] = with_peak_memory(call)
         except (ImportError, Skip):
             outcome.skipped.append(name)
             continue
-        if job.agree(ours, first.result):
+        if job.agree(ours.result, first.result):
             outcome.peers[name] = first.seconds
         else:
             outcome.disagree.append(name)

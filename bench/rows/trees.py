@@ -121,6 +121,8 @@ ROWS = [
         for method in ("single", "ward", "median", "average")
         for n in (10, 100, 1000)
     ),
+    row("wide", "average", 15_000, 10, 2, MATRIX_MB * 9 / 64, shape="uniform"),
+    row("wide", "single", 500_000, 3, shape="uniform"),
     row("wide", "single", 10_000, 3, metric="cityblock"),
     row("wide", "average", 5000, 50, metric="correlation"),
     *(

@@ -55,6 +55,7 @@ class Centres {
   void search_older(Row slot, Reprice reprice) {
     tree_.read(slot, point_.data());
     remember(slot, tree_.nearest_lower(slot, point_.data(), reprice));
+    context_.poll();
   }
 
   /// Merges a cluster with its nearest and returns the slot of the union.

@@ -100,7 +100,11 @@ inline Merges genie_order(const Merges& edges, std::vector<double> sizes, double
   std::map<double, std::vector<std::pair<Row, Row>>> waiting;
   std::vector<std::pair<Row, Row>> smallest;
   double smallest_size = 0;
-  for (Row i = 0; i < n; ++i) gini.change(sizes[i], 1), waiting[sizes[i]].emplace_back(ends[i], i);
+  for (Row i = 0; i < n; ++i) {
+    gini.change(sizes[i], 1);
+    waiting[sizes[i]].emplace_back(ends[i], i);
+    if (i % 1024 == 0) context.poll();
+  }
   const auto is_gone = [&](std::pair<Row, Row> entry) {
     return ends[entry.second] != entry.first || sizes[entry.second] != smallest_size;
   };

@@ -60,6 +60,8 @@ Items distinct_items(const Distances<T>& distances, Weights weights, const Conte
 /// The items as float64 points near the origin, so that their means keep every digit.
 template <class T>
 Matrix<double> item_points(MatrixView<T> X, const Items& items, const Context& context) {
+  require_memory(double(items.size()) * double(3 * X.cols + 20) * sizeof(double),
+                 "the search tree of this linkage");
   const std::vector<double> origin = exact_origin(X);
   auto points = Matrix<double>::uninitialized(items.size(), X.cols);
   context.parallel_for(items.size(), double(X.cols), [&](Index begin, Index end) {

@@ -137,7 +137,6 @@ inline Merges link_without_full_matrix(MatrixView<double> points, Weights weight
       [&](Row slot) {
         query.item = centres[slot].item;
         centres.search_older(slot, {reprice, &query});
-        context.poll();
       },
       [&](const Centres::Cluster& a, const Centres::Cluster& b) {
         members.join(a, b);
