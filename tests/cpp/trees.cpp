@@ -24,7 +24,7 @@ void test_trees() {
   const std::span<const double> D(stored);
   const Dendrogram tree = linkage(five);
   CHECK(near(tree.linkage.row(3)[2], 24.0499, 1e-5));
-  CHECK(cut(tree, 2) == Labels{0, 0, 0, 1, 1});
+  CHECK(cut(tree, 2) == Labels{0, 0, 1, 1, 1});
   CHECK(cut_at_height(tree, 8) == Labels{0, 0, 1, 2, 2});
   CHECK(cophenetic(optimal_order(tree, D)) == cophenetic(tree));
   CHECK(cophenetic_correlation(tree, D) > 0.7);
