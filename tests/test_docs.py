@@ -8,6 +8,7 @@ import runpy
 import shlex
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pytest
 
 import covey as cv
@@ -37,6 +38,7 @@ def test_page(page, tmp_path, monkeypatch):
             exec(code, names)
         for line in re.findall(r"^\$ covey (.*)", code, re.MULTILINE):
             assert main(shlex.split(line, comments=True)) == 0
+    plt.close("all")
     for link in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / link).exists()
 

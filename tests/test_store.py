@@ -105,3 +105,11 @@ def test_a_failed_save_keeps_the_old_file(tmp_path):
     with pytest.raises(TypeError):
         cv.save("no result", tmp_path / "model")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("name", ["kmeans", "mona", "condorcet"])
+def test_parts_that_do_not_fit_together(tmp_path, name):
+    arrays = dict(np.load(SAMPLES / f"{name}.npz"))
+    np.savez(tmp_path / "edited.npz", **arrays | {"labels": arrays["labels"] + 10**12})
+    with pytest.raises(ValueError, match="do not fit together"):
+        cv.load(tmp_path / "edited.npz")

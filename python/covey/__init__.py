@@ -13,12 +13,6 @@ from covey import _core, datasets
 from covey.distance import Scaler, cdist, pdist, similarity_to_distance, squareform, standardize
 from covey.hierarchy.build import diana, linkage
 from covey.hierarchy.dendrogram import Dendrogram
-from covey.hierarchy.mona import Mona, mona
-from covey.maps.result import SOM
-from covey.maps.train import som
-from covey.partition.choose_k import KChoice, choose_k
-from covey.partition.condorcet import CondorcetPartition, condorcet
-from covey.partition.isodata import IsodataPartition, isodata
 from covey.partition.kmeans import forgy, kmeans
 from covey.partition.result import Partition
 from covey.partition.scores import (
@@ -30,13 +24,19 @@ from covey.partition.scores import (
     silhouette,
     silhouette_samples,
 )
-from covey.scaled import Scaled
 from covey.table import Table
-from covey.vq.codebook import Codebook, lbg
 
 if TYPE_CHECKING:
+    from covey.hierarchy.mona import Mona, mona
     from covey.io.read import read_table
     from covey.io.store import load, save
+    from covey.maps.result import SOM
+    from covey.maps.train import som
+    from covey.partition.choose_k import KChoice, choose_k
+    from covey.partition.condorcet import CondorcetPartition, condorcet
+    from covey.partition.isodata import IsodataPartition, isodata
+    from covey.scaled import Scaled
+    from covey.vq.codebook import Codebook, lbg
     from covey.vq.codec import ImageCodec
     from covey.vq.encoded import EncodedImage
     from covey.vq.images import psnr, read_image, write_image
@@ -91,22 +91,28 @@ __all__ = [
 
 # Imported on first use, which keeps `import covey` quick.
 _DEFERRED = {
-    "read_table": "io.read",
-    "load": "io.store",
-    "save": "io.store",
-    "ImageCodec": "vq.codec",
-    "EncodedImage": "vq.encoded",
-    "psnr": "vq.images",
-    "read_image": "vq.images",
-    "write_image": "vq.images",
+    "hierarchy.mona": ("Mona", "mona"),
+    "io.read": ("read_table",),
+    "io.store": ("load", "save"),
+    "maps.result": ("SOM",),
+    "maps.train": ("som",),
+    "partition.choose_k": ("KChoice", "choose_k"),
+    "partition.condorcet": ("CondorcetPartition", "condorcet"),
+    "partition.isodata": ("IsodataPartition", "isodata"),
+    "scaled": ("Scaled",),
+    "vq.codebook": ("Codebook", "lbg"),
+    "vq.codec": ("ImageCodec",),
+    "vq.encoded": ("EncodedImage",),
+    "vq.images": ("psnr", "read_image", "write_image"),
 }
 
 
 def __getattr__(name: str) -> Any:
     if name in ("plot", "estimators"):
         return import_module(f"covey.{name}")
-    if name in _DEFERRED:
-        return getattr(import_module(f"covey.{_DEFERRED[name]}"), name)
+    for module, names in _DEFERRED.items():
+        if name in names:
+            return globals().setdefault(name, getattr(import_module(f"covey.{module}"), name))
     raise AttributeError(f"module 'covey' has no attribute {name!r}")
 
 

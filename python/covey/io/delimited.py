@@ -17,7 +17,6 @@ from covey.io import cells, footer, layout
 from covey.io.sheet import Sheet, as_text
 
 _SAMPLE_LINES, _SAMPLE_CELLS = 300, 20_000
-_LONG_NUMBER = re.compile(r"(\d[.,]?){16}|\d[eE][+-]?\d")
 
 
 @dataclass
@@ -110,7 +109,8 @@ class _Reader:
     def _frame(self, wordy: set[int]) -> Any:
         pandas = need("pandas", "io")
         spellings = {form(word) for word in cells.MISSING for form in (str, str.upper)} | {"NaN"}
-        long_numbers = any(_LONG_NUMBER.search(cell) for row in self.sample for cell in row.cells)
+        # Before 3.1, pandas' default parser can be off in the last digit.
+        older = tuple(map(int, pandas.__version__.split(".")[:2])) < (3, 1)
         source = io.BytesIO(self.utf8)
         for _ in range(self.first_line - 1):
             source.readline()
@@ -129,7 +129,7 @@ class _Reader:
                     j: [""] if j in wordy else [*spellings, *self.dialect.missing]
                     for j in range(self.width)
                 },
-                float_precision="round_trip" if long_numbers else None,
+                **({"float_precision": "round_trip"} if older else {}),
             )
         except pandas.errors.ParserError as error:
             self._check_widths()

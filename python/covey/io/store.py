@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import tokenize
 import zipfile
 import zlib
 from typing import Any, BinaryIO
@@ -75,6 +76,39 @@ def _describe(value: Any, key: str, arrays: dict[str, Any]) -> Any:
     return {"array": key[:-1]}
 
 
+def _within(values: Array, low: int, high: Any) -> bool:
+    return bool(((low <= values) & (values < high)).all())
+
+
+def _is_consistent(result: Any) -> bool:
+    """Whether every number that points into another part stays inside it."""
+    match result:
+        case Dendrogram(matrix=matrix, names=names):
+            _core.check_linkage(matrix)
+            return names is None or len(names) == result.n_leaves
+        case Partition(labels=labels, centers=centers, sizes=sizes):
+            return len(sizes) == len(centers) and _within(labels, 0, len(centers))
+        case CondorcetPartition(labels=labels, mode_codes=modes, records=records, levels=levels):
+            counts = [len(values) for values in levels]
+            return (
+                _within(labels, 0, len(modes))
+                and _within(modes, -1, counts)
+                and _within(records, -1, counts)
+            )
+        case Mona(labels=labels, nodes=nodes, fills=fills, levels=levels):
+            _core.mona_predict(np.zeros((1, len(levels)), np.int8), nodes, fills)
+            groups = len(nodes) + 1
+            return (
+                np.array_equal(np.unique(labels), np.arange(groups))
+                and _within(nodes[:, 1], 1, groups)
+                and _within(nodes[:, 3:], -groups, groups)
+                and all(len(levels[column]) == 2 for column in nodes[:, 0])
+            )
+        case SOM(unit_codes=codes, classes=classes) if codes is not None:
+            return len(codes) == len(result.units) and _within(codes, 0, len(classes))
+    return True
+
+
 def _rebuild(entry: Any, arrays: Any) -> Any:
     if isinstance(entry, list):
         return tuple(_rebuild(item, arrays) for item in entry)
@@ -90,8 +124,8 @@ def _rebuild(entry: Any, arrays: Any) -> Any:
     for name, form in expected.items():
         if (getattr(result, name).dtype.kind, getattr(result, name).ndim) != form:
             raise ValueError(f"its {name} has the wrong form")
-    if isinstance(result, Dendrogram):
-        _core.check_linkage(result.matrix)
+    if not _is_consistent(result):
+        raise ValueError(f"the parts of its {entry['type']} do not fit together")
     return result
 
 
@@ -143,5 +177,6 @@ def load(path: Path) -> Any:
         AttributeError,
         RuntimeError,
         SyntaxError,
+        tokenize.TokenError,
     ) as error:
         raise ValueError(f"cannot load {name}: it is damaged or cut short ({error})") from None
