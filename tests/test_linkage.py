@@ -84,6 +84,12 @@ def test_ties_and_weights_where_the_matrix_comes_late(method):
     naive.replay(cv.linkage(X, method, sample_weight=weights), naive.distances(X), method, weights)
 
 
+@pytest.mark.parametrize("shape", ["grid", "chain", "outliers", "offset"])
+def test_ties_and_weights_in_wards_rounds(shape):
+    X, weights = make(shape, 1100, 3), np.arange(1100) % 3 + 1
+    naive.replay(cv.linkage(X, sample_weight=weights), naive.distances(X), "ward", weights)
+
+
 @pytest.mark.parametrize("method", ["single", "ward", "centroid", "average"])
 def test_agrees_with_fastcluster_at_20000_rows(method):
     fastcluster = pytest.importorskip("fastcluster")

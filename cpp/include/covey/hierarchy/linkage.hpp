@@ -6,6 +6,7 @@
 #include "covey/hierarchy/pairwise_methods.hpp"
 #include "covey/hierarchy/spanning_tree.hpp"
 #include "covey/hierarchy/ward.hpp"
+#include "covey/hierarchy/ward_chain.hpp"
 
 /// Agglomerative clustering: the entry points, and the choice of algorithm.
 namespace covey {
@@ -86,6 +87,12 @@ Merges link_on_matrix(const Distances<T>& distances, std::vector<Row> rows, cons
 
 inline Merges link_centres(MatrixView<double> points, const Items& items, LinkageMethod method,
                            const Context& context) {
+  if (method == LinkageMethod::ward && points.cols < oblique_from &&
+      items.size() <= 4 * few_items) {
+    Merges merges = ward_by_chain(points, items.weights, context);
+    sort_by_height(merges, context);
+    return merges;
+  }
   if (items.size() <= std::max(few_items, items_per_dimension * points.cols))
     return link_on_matrix(Distances<double>(points, {}, context), all_rows(points.rows), items,
                           method, context);

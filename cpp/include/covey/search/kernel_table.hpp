@@ -159,6 +159,7 @@ struct KernelTable {
                    T* out);
   Index (*tally)(const Row* const* rows, Index row_count, const Row* sizes, Row size_factor,
                  Index count, Row* scores);
+  Least<T> (*cheapest)(const T* panels, const T* lightness, Index count, Index dims, Index self);
   void (*common_bits)(const std::uint64_t* bits, const std::uint64_t* others, Index count,
                       Index words, Index* out);
 

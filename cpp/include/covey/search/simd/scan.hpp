@@ -144,6 +144,27 @@ Index tally(const Row* const* rows, Index row_count, const Row* sizes, Row size_
     if (const auto found = (load<A>(scores + c) == highest).mask()) return c + std::countr_zero(found);
 }
 
+/// The packed point with the least Ward cost to point `self`. Padding lies at infinity.
+template <class T, class A>
+Least<T> cheapest(const T* panels, const T* lightness, Index count, Index dims, Index self) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size, width = panel_width<T>;
+  const T* own = packed_point<A>(panels, dims, self);
+  const Index own_vector = self / lanes * lanes;
+  const auto own_lane = V::batch_bool_type::from_mask(std::uint64_t{1} << (self - own_vector));
+  RunningMin<T, A> best;
+  for (Index i = 0; i < count; i += lanes) {
+    const T* others = packed_point<A>(panels, dims, i);
+    V square = i == own_vector ? xsimd::select(own_lane, V(infinity<T>), V(0)) : V(0);
+    for (Index j = 0; j < dims; ++j) {
+      const V gap = V(own[j * width]) - load<A>(others + j * width);
+      square = xsimd::fma(gap, gap, square);
+    }
+    best.offer(square / (V(lightness[self]) + load<A>(lightness + i)), Lane<T>(i));
+  }
+  return best.across_lanes();
+}
+
 /// out[i] = the number of bits set both in `bits` and in the i-th of the other bit vectors.
 template <class A>
 void common_bits(const std::uint64_t* bits, const std::uint64_t* others, Index count, Index words, Index* out) {

@@ -34,6 +34,7 @@ inline constexpr KernelTable<T> table{
     .add_scaled = add_scaled<T, A>,
     .min_plus = min_plus<T, A>,
     .tally = tally<A>,
+    .cheapest = cheapest<T, A>,
     .common_bits = common_bits<A>,
     .search_many = search_many<A>,
     .search_one = search_one<A>,
