@@ -80,9 +80,9 @@ class LeafOrderer {
   }
 
   void solve(Index node) {
-    Index small = tree_.left(node), large = tree_.right(node);
-    if (tree_.size(small) > tree_.size(large)) std::swap(small, large);
-    const Range a = range(small), b = range(large);
+    Index smaller = tree_.left(node), larger = tree_.right(node);
+    if (tree_.size(smaller) > tree_.size(larger)) std::swap(smaller, larger);
+    const Range a = range(smaller), b = range(larger);
     auto between = Matrix<double>::uninitialized(a.size, b.size);
     for (Index m = 0; m < a.size; ++m)
       for (Index k = 0; k < b.size; ++k) between.row(m)[k] = distance(a.begin + m, b.begin + k);
@@ -91,11 +91,11 @@ class LeafOrderer {
         a.size, double(b.size * (a.size + b.size)) / 20 + 5, [&](Index begin, Index end) {
           Buffer<double> to_entry(b.size);
           for (Index u = a.begin + begin; u < a.begin + end; ++u) {
-            const Range exits = far_ends(small, u);
+            const Range exits = far_ends(smaller, u);
             min_plus(length_.row(u) + exits.begin, exits.size, between.row(exits.begin - a.begin),
                      b.size, b.size, to_entry.data());
             for (Index w = b.begin; w < b.begin + b.size;) {
-              const Range entries = far_ends(large, w), ends = far_ends(large, entries.begin);
+              const Range entries = far_ends(larger, w), ends = far_ends(larger, entries.begin);
               min_plus(&to_entry[entries.begin - b.begin], entries.size,
                        length_.row(entries.begin) + w, tree_.n(), ends.size, length_.row(u) + w);
               w += ends.size;

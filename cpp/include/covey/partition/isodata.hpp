@@ -113,7 +113,7 @@ template <class T>
 bool mute_strays(const Assigner<T>& assigner, const Fit<T>& fit, double min_size,
                  std::vector<double>& weights) {
   constexpr double far_in_radii = 5;
-  const double far = far_in_radii * far_in_radii * fit.cells.error / fit.cells.total_weight();
+  const double distant = far_in_radii * far_in_radii * fit.cells.error / fit.cells.total_weight();
   const std::vector<double>& masses = fit.cells.weights;
   if (std::ranges::max(masses) < min_size) return false;
   std::vector<bool> stray(masses.size(), true);
@@ -121,8 +121,8 @@ bool mute_strays(const Assigner<T>& assigner, const Fit<T>& fit, double min_size
     for (Index other = 0; other < fit.centers.rows && stray[c]; ++other)
       stray[c] =
           masses[c] < min_size &&
-          (masses[other] < min_size ||
-           squared_distance(fit.centers.row(c), fit.centers.row(other), fit.centers.cols) > far);
+          (masses[other] < min_size || squared_distance(fit.centers.row(c), fit.centers.row(other),
+                                                        fit.centers.cols) > distant);
   if (std::find(stray.begin(), stray.end(), true) == stray.end()) return false;
   weights.resize(assigner.rows(), 1);
   const Labels labels = assigner.labels();

@@ -45,11 +45,11 @@ inline Index split_obliquely(MatrixView<double> X, std::span<Row> rows, bool hal
   std::vector<const double*> sample;
   for (Index i = 0; i < std::ssize(rows); i += stride) sample.push_back(X.row(rows[i]));
   const auto farthest_from = [&](const double* from) {
-    std::pair<double, const double*> far{0, from};
+    std::pair<double, const double*> distant{0, from};
     for (const double* point : sample)
-      if (const double square = squared_distance(point, from, d); square > far.first)
-        far = {square, point};
-    return far.second;
+      if (const double square = squared_distance(point, from, d); square > distant.first)
+        distant = {square, point};
+    return distant.second;
   };
   std::vector<double> normal(d), sums(2 * d);
   const auto project = [&](const double* point) {
