@@ -31,4 +31,4 @@ def in_r(package: str, X: np.ndarray, call: str, answer: str) -> Timed:
         if subprocess.run(["Rscript", "-e", script], cwd=folder, capture_output=True).returncode:
             raise Skip
         numbers = np.fromfile(Path(folder, "out"))
-    return Timed(numbers[1:], numbers[0])
+    return Timed(numbers[1:], float(numbers[0]))

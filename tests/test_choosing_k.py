@@ -50,6 +50,7 @@ def test_isodata_thresholds():
     start = cv.kmeans(X, 4).centers
     assert len(cv.isodata(X, 4, init=start, **quiet).centers) == 4
     assert cv.isodata(X, 4, init=start, **quiet | {"min_size": 5}).history[0].discarded == 1
+    assert len(cv.isodata(X, 5, init="forgy", **quiet).centers) == 5
     assert len(cv.isodata(X, 1, **quiet | {"max_std": 2}).centers) == 4
     merging = cv.isodata(X, 12, **quiet | {"min_distance": 8, "max_merges": 1})
     assert [step.merged for step in merging.history] == [1] * 8 + [0]

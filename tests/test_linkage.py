@@ -35,7 +35,7 @@ def test_textbook_matrix():
         [2, 6, 4, 3],
         [5, 7, 5, 5],
     ]
-    assert cv.linkage(D, "complete").heights.tolist() == [2, 3, 5, 10]
+    assert cv.linkage(np.array(D), "complete", "euclidean").heights.tolist() == [2, 3, 5, 10]
     assert_allclose(cv.linkage(D, "average").heights, [2, 3, 4.5, 7.8333], atol=1e-4)
 
 

@@ -22,6 +22,7 @@ Step = tuple[Array, Array, float, Array, Array, Array]
 Summary = tuple[Array, Array]
 
 _CHUNK_BYTES = 2**24
+_LARGE_FILE_BYTES = 2**28  # a smaller file is quicker to fit whole
 _FAN_IN = 16  # partial results that one Dask task combines
 
 
@@ -168,23 +169,23 @@ def _is_mapped(X: Any) -> bool:
     return isinstance(X, np.memmap)
 
 
-def chunks_of(X: Data, sample_weight: Data, threads: int) -> Chunks | None:
-    """Chunks if X should be streamed, and None if it can be used whole."""
+def chunks_of(X: Data, sample_weight: Data, threads: int, streams: bool = True) -> Chunks | None:
+    """Chunks if X should be streamed. If the method never `streams`, only if X must be."""
     X = X.data if isinstance(X, Table) else X
     if not isinstance(X, np.ndarray):
         return DaskChunks(X, sample_weight, threads) if library(X) == "dask" else None
     if X.size < _CHUNK_BYTES // 8 or not _is_mapped(X):
         return None
-    # In memory a fit needs the data, a packed copy, and some words per row.
-    return (
-        Chunks(X, sample_weight, threads)
-        if 24 * X.size + 48 * len(X) > _core.available_memory()
-        else None
-    )
+    size = X.size * (4 if X.dtype == np.float32 else 8)
+    needed = 3 * size + 48 * len(X)  # the rows, a converted and a packed copy, and bookkeeping
+    is_large = (streams and size > _LARGE_FILE_BYTES) or needed > _core.available_memory()
+    return Chunks(X, sample_weight, threads) if is_large else None
 
 
-def rows_to_fit(X: Data, sample_weight: Data, threads: int) -> tuple[Array | Chunks, Array | None]:
-    if chunks := chunks_of(X, sample_weight, threads):
+def rows_to_fit(
+    X: Data, sample_weight: Data, threads: int, streams: bool = True
+) -> tuple[Array | Chunks, Array | None]:
+    if chunks := chunks_of(X, sample_weight, threads, streams):
         return chunks, None
     rows = points_for_centres(X)
     return rows, weights(sample_weight, len(rows))

@@ -145,6 +145,8 @@ def observations_or_distances(
                 "rows are observations"
             )
     elif getattr(X, "ndim", 2) == 1:
+        if metric == "euclidean":  # SciPy's default, which its users pass along with distances
+            return observations_or_distances(X, None, p, column_weights, threads)
         raise ValueError(
             f"a 1-d X is condensed distances, to which metric={metric!r} does not apply; "
             "for observations of one variable, pass a single column"

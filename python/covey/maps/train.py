@@ -78,8 +78,9 @@ def som(
         seed,
     )
     with Execution(threads, progress) as execution:
-        rows, weights = rows_to_fit(X, sample_weight, execution[0])
-        if isinstance(rows, Chunks) and MODES[options[1]] == "online":
+        is_batch = MODES[options[1]] == "batch"
+        rows, weights = rows_to_fit(X, sample_weight, execution[0], is_batch)
+        if isinstance(rows, Chunks) and not is_batch:
             raise ValueError(
                 "mode='online' takes one row at a time, so it cannot run on a Dask array or a "
                 "file larger than memory; use 'batch'"

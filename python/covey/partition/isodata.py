@@ -6,7 +6,7 @@ from covey._input.arrays import points_for_centres, weights
 from covey._input.frames import column_names, row_names
 from covey._result import Result, record
 from covey._types import Data, Progress, Seed
-from covey.partition.kmeans import given_start
+from covey.partition.kmeans import given_start, kmeans
 from covey.partition.result import Partition
 
 
@@ -57,12 +57,16 @@ def isodata(
     min_size: a cluster with fewer rows is discarded.
     max_std: a cluster with a larger standard deviation in any column is split.
     min_distance: centres that are closer are merged, at most `max_merges` pairs at a time.
-    Thresholds that are left out come from the data. `init` is k starting centres.
+    Thresholds that are left out come from the data. `init` is as for `kmeans`.
 
     >>> len(isodata([0, 1, 2, 50, 51, 52, 90, 91, 92], 1).centers)
     3
     """
     rows, columns, k = points_for_centres(X), column_names(X), integer("k", k)
+    if isinstance(init, str):
+        init = kmeans(
+            rows, k, init=init, max_iter=0, sample_weight=sample_weight, seed=seed
+        ).centers
     with Execution(threads, progress) as execution:
         fit, history, thresholds = _core.isodata(
             rows,

@@ -95,7 +95,7 @@ def kmeans(
     )
     columns = column_names(X)
     with Execution(threads, progress) as execution:
-        rows, weights = rows_to_fit(X, sample_weight, execution[0])
+        rows, weights = rows_to_fit(X, sample_weight, execution[0], METHODS[options[0]] == "lloyd")
         start = (
             None if init is None or isinstance(init, str) else given_start(init, k, rows, columns)
         )
