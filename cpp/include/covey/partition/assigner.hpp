@@ -51,7 +51,8 @@ class Assigner final : public Source<T> {
     std::ranges::fill(moved_, 0);
     sums_.grow(k);
     if (first || !bounds_fit || !bounds_pay) {
-      if (!first && packed_.empty()) pack_all();
+      if (++plain_passes_ > (X_.cols < panel_width<T> ? 1 : passes_to_pack) && packed_.empty())
+        pack_all();
       measure_all(centers, first);
     } else {
       if (order_.empty() || is_shuffled()) sort_by_cell();
@@ -109,6 +110,8 @@ class Assigner final : public Source<T> {
   /// Up to this many coordinates of centres, each thread can afford sums of its own.
   static constexpr Index few_sums = 8192;
 
+  /// Long rows transpose quickly on the way, so a packed copy of them pays only in a long run.
+  static constexpr Index passes_to_pack = 32;
   /// Packets between asking memory for a row and adding it up.
   static constexpr Index lead = 4;
 
@@ -351,7 +354,7 @@ class Assigner final : public Source<T> {
 
   // By packet.
   Buffer<T> slack_;
-  Index stride_ = 0;
+  Index stride_ = 0, plain_passes_ = 0;
   std::vector<double> errors_;
   std::vector<std::uint32_t> moved_;
 
