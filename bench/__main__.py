@@ -17,7 +17,9 @@ def main() -> None:
     parser.add_argument("--list", action="store_true", help="print all row names")
     parser.add_argument("--alone", action="store_true", help="time covey only")
     parser.add_argument("--seed", type=int, default=0, help="of the generated inputs")
-    parser.add_argument("--patience", type=float, default=5, help="slower peers run once (seconds)")
+    parser.add_argument(
+        "--patience", type=float, default=10, help="slower peers run once (seconds)"
+    )
     parser.add_argument("--json", type=Path, help="append each row's figures to this file")
     options = parser.parse_args()
     if options.list:
