@@ -29,6 +29,29 @@ class RowDraws {
   std::vector<double> running_;
 };
 
+/// A Decay, step after step. Within a phase each step is the same factor, which spares an exp and a
+/// log.
+class DecaySteps {
+ public:
+  DecaySteps(Decay decay, Index steps) : decay_(decay), steps_(steps) {}
+
+  double next() {
+    const bool changes_phase =
+        std::abs(double(step_) - Decay::ordering_time * double(steps_ - 1)) < 2;
+    if (step_ % 256 == 0 || changes_phase) {
+      value_ = decay_.at(step_, steps_);
+      factor_ = decay_.at(step_ + 1, steps_) / value_;
+    }
+    ++step_;
+    return std::exchange(value_, value_ * factor_);
+  }
+
+ private:
+  Decay decay_;
+  Index steps_, step_ = 0;
+  double value_ = 0, factor_ = 1;
+};
+
 template <class T>
 class OnlineTrainer {
  public:
@@ -38,8 +61,9 @@ class OnlineTrainer {
         lattice_(lattice),
         options_(options),
         context_(context),
-        sigma_(options.sigma_for(lattice)),
         steps_(options.epochs_for(lattice, X.rows) * X.rows),
+        rate_(options.learning_rate, steps_),
+        sigma_(options.sigma_for(lattice), steps_),
         origin_(exact_origin(X)),
         draws_(X.rows, options.sample_weight, options.seed),
         row_(X.cols),
@@ -58,8 +82,9 @@ class OnlineTrainer {
 
   void epoch(Matrix<T>& units) {
     for (Index i = 0; i < X_.rows; ++i, ++step_) {
-      advance(options_.learning_rate.at(step_, steps_), sigma_.at(step_, steps_));
-      if (step_ % 16 == 0) context_.report(step_, steps_);
+      advance(rate_.next(), sigma_.next());
+      if (step_ % (lattice_.units() * X_.cols < 100'000 ? 256 : 1) == 0)
+        context_.report(step_, steps_);
     }
     for (Index u = 0; u < units.rows; ++u)
       for (Index j = 0; j < units.cols; ++j) units.row(u)[j] = T(panels_.at(u, j) + origin_[j]);
@@ -70,7 +95,9 @@ class OnlineTrainer {
   /// offset.
   void advance(double rate, double sigma) {
     for (Index j = 0; j < X_.cols; ++j) next_row_[j] = X_.row(upcoming_)[j] - T(origin_[j]);
-    prefetch(X_.row(upcoming_ = draws_.next()));
+    upcoming_ = draws_.next();
+    for (Index j = 0; j < X_.cols; j += panel_width<T>) prefetch(X_.row(upcoming_) + j);
+    prefetch(X_.row(upcoming_) + X_.cols - 1);
     winner_ = kernels<T>().online_step({panels_.data(),
                                         lattice_.units(),
                                         X_.cols,
@@ -99,8 +126,8 @@ class OnlineTrainer {
   const Lattice lattice_;
   const SomOptions& options_;
   const Context& context_;
-  const Decay sigma_;
   const Index steps_;
+  DecaySteps rate_, sigma_;
   const std::vector<double> origin_;
   RowDraws draws_;
   Panels<T> panels_;
