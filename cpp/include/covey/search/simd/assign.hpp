@@ -19,20 +19,25 @@ XSIMD_INLINE Index measure_groups(const T* packet, Index lane, Index dims, Index
   for (; position + Group <= end; position += Group) {
     const T* centers[Group];
     V squares[Group][2];
-  COVEY_UNROLL for (int c = 0; c < Group; ++c) {
+    COVEY_UNROLL
+    for (int c = 0; c < Group; ++c) {
       centers[c] = center_at(position + c);
       squares[c][0] = squares[c][1] = V(0);
     }
     Index j = 0;
     do {
       const V x[2] = {load<A>(rows[0] + j * panel_width<T>), load<A>(rows[1] + j * panel_width<T>)};
-if (position == 0) read_ahead<A>(rows[0] + j * panel_width<T>), read_ahead<A>(rows[1] + j * panel_width<T>);
-      COVEY_UNROLL for (int c = 0; c < Group; ++c) {
+      if (position == 0)
+        read_ahead<A>(rows[0] + j * panel_width<T>), read_ahead<A>(rows[1] + j * panel_width<T>);
+      COVEY_UNROLL
+      for (int c = 0; c < Group; ++c) {
         const V y(centers[c][j]);
-        COVEY_UNROLL for (int v = 0; v < 2; ++v) squares[c][v] = xsimd::fma(x[v] - y, x[v] - y, squares[c][v]);
+        COVEY_UNROLL
+        for (int v = 0; v < 2; ++v) squares[c][v] = xsimd::fma(x[v] - y, x[v] - y, squares[c][v]);
       }
     } while (++j < dims);
-    COVEY_UNROLL for (int c = 0; c < Group; ++c) collect(position + c, squares[c][0], squares[c][1]);
+    COVEY_UNROLL
+    for (int c = 0; c < Group; ++c) collect(position + c, squares[c][0], squares[c][1]);
   }
   return position;
 }
@@ -40,7 +45,8 @@ if (position == 0) read_ahead<A>(rows[0] + j * panel_width<T>), read_ahead<A>(ro
 template <class T, class A, class CenterAt, class Collect>
 XSIMD_INLINE void measure(const T* packet, Index lane, Index dims, Index begin, Index end,
                           CenterAt center_at, Collect collect) {
-  if constexpr (has_32_registers<A>) begin = measure_groups<8, T, A>(packet, lane, dims, begin, end, center_at, collect);
+  if constexpr (has_32_registers<A>)
+    begin = measure_groups<8, T, A>(packet, lane, dims, begin, end, center_at, collect);
   begin = measure_groups<4, T, A>(packet, lane, dims, begin, end, center_at, collect);
   begin = measure_groups<2, T, A>(packet, lane, dims, begin, end, center_at, collect);
   measure_groups<1, T, A>(packet, lane, dims, begin, end, center_at, collect);
@@ -51,20 +57,26 @@ void nearest_of_all(const Assignment<T>& job, Lane<T>* runners_up) {
   using V = Vector<T, A>;
   using I = Vector<Lane<T>, A>;
   constexpr Index lanes = V::size;
-  const auto center_at = [centers = job.centers, dims = job.dims](Index c) { return centers + c * dims; };
+  const auto center_at = [centers = job.centers, dims = job.dims](Index c) {
+    return centers + c * dims;
+  };
   for (Index lane = 0; lane < packet_width<T>; lane += 2 * lanes) {
     RunningMin<T, A> best[2], second[2];
-    measure<T, A>(job.packet, lane, job.dims, 0, job.k, center_at, [&](Index c, V low, V high) COVEY_INLINE_LAMBDA {
-      COVEY_UNROLL for (int v = 0; v < 2; ++v) {
-        const V square = v ? high : low;
-        if constexpr (RunnersUp) {
-          const auto wins = xsimd::batch_bool_cast<Lane<T>>(square < best[v].value);
-          second[v].offer(xsimd::max(square, best[v].value), xsimd::select(wins, best[v].index, I(Lane<T>(c))));
-        }
-        best[v].offer(square, Lane<T>(c));
-      }
-    });
-    COVEY_UNROLL for (int v = 0; v < 2; ++v) {
+    measure<T, A>(job.packet, lane, job.dims, 0, job.k, center_at,
+                  [&](Index c, V low, V high) COVEY_INLINE_LAMBDA {
+                    COVEY_UNROLL
+                    for (int v = 0; v < 2; ++v) {
+                      const V square = v ? high : low;
+                      if constexpr (RunnersUp) {
+                        const auto wins = xsimd::batch_bool_cast<Lane<T>>(square < best[v].value);
+                        second[v].offer(xsimd::max(square, best[v].value),
+                                        xsimd::select(wins, best[v].index, I(Lane<T>(c))));
+                      }
+                      best[v].offer(square, Lane<T>(c));
+                    }
+                  });
+    COVEY_UNROLL
+    for (int v = 0; v < 2; ++v) {
       best[v].value.store_unaligned(job.distances + lane + v * lanes);
       best[v].index.store_unaligned(job.labels + lane + v * lanes);
       if constexpr (RunnersUp) second[v].index.store_unaligned(runners_up + lane + v * lanes);
@@ -74,7 +86,8 @@ void nearest_of_all(const Assignment<T>& job, Lane<T>* runners_up) {
 
 template <class T, class A>
 void nearest(const Assignment<T>& job, Lane<T>* runners_up) {
-  runners_up ? nearest_of_all<true, T, A>(job, runners_up) : nearest_of_all<false, T, A>(job, nullptr);
+  runners_up ? nearest_of_all<true, T, A>(job, runners_up)
+             : nearest_of_all<false, T, A>(job, nullptr);
 }
 
 /// Scales a bound down by the rounding of the subtraction that made it.
@@ -96,7 +109,7 @@ Index find_due(const Slack<T>& state, Index k) {
   typename V::batch_bool_type moved(false);
   for (Index c = 0; c < k; c += V::size) {
     read_ahead<A>(state.slack + c);
-const V drift = load<A>(state.drift + c);
+    const V drift = load<A>(state.drift + c);
     const V slack = load<A>(state.slack + c) * V(rounded_down<T>) - drift;
     slack.store_unaligned(state.slack + c);
     moved = moved | ((slack <= V(0)) & (drift > V(0)));
@@ -120,16 +133,20 @@ Index reassign(const Assignment<T>& job, const Slack<T>& state, Index count) {
   const T rounding = T(job.dims + 8) * std::numeric_limits<T>::epsilon();
 
   V best[vectors];
-  COVEY_UNROLL for (Index v = 0; v < vectors; ++v) best[v] = V(infinity<T>);
+  COVEY_UNROLL
+  for (Index v = 0; v < vectors; ++v) best[v] = V(infinity<T>);
   const auto measure_due = [&, due = due, squares = squares](Index begin, Index end) {
-    const auto center_at = [due, centers = job.centers, dims = job.dims](Index i) { return centers + due[i] * dims; };
+    const auto center_at = [due, centers = job.centers, dims = job.dims](Index i) {
+      return centers + due[i] * dims;
+    };
     for (Index v = 0; v < vectors; v += 2) {
       V least[2] = {best[v], best[v + 1]};
-      measure<T, A>(job.packet, v * lanes, job.dims, begin, end, center_at, [&](Index i, V low, V high) COVEY_INLINE_LAMBDA {
-        low.store_unaligned(squares + i * width + v * lanes);
-        high.store_unaligned(squares + i * width + (v + 1) * lanes);
-        least[0] = xsimd::min(least[0], low), least[1] = xsimd::min(least[1], high);
-      });
+      measure<T, A>(job.packet, v * lanes, job.dims, begin, end, center_at,
+                    [&](Index i, V low, V high) COVEY_INLINE_LAMBDA {
+                      low.store_unaligned(squares + i * width + v * lanes);
+                      high.store_unaligned(squares + i * width + (v + 1) * lanes);
+                      least[0] = xsimd::min(least[0], low), least[1] = xsimd::min(least[1], high);
+                    });
       best[v] = least[0], best[v + 1] = least[1];
     }
   };
@@ -137,8 +154,10 @@ Index reassign(const Assignment<T>& job, const Slack<T>& state, Index count) {
 
   if (count < job.k) {
     V growths(-infinity<T>);
-    COVEY_UNROLL for (Index v = 0; v < vectors; ++v)
-      growths = xsimd::max(growths, xsimd::sqrt(best[v]) * V(1 + rounding) - xsimd::sqrt(load<A>(job.distances + v * lanes)));
+    COVEY_UNROLL
+    for (Index v = 0; v < vectors; ++v)
+      growths = xsimd::max(growths, xsimd::sqrt(best[v]) * V(1 + rounding) -
+                                        xsimd::sqrt(load<A>(job.distances + v * lanes)));
     const V growth(xsimd::reduce_max(growths));
     const Index first_count = count;
     for (Index c = 0; c < job.k; c += lanes) {
@@ -151,14 +170,16 @@ Index reassign(const Assignment<T>& job, const Slack<T>& state, Index count) {
 
   I labels[vectors];
   V farthest(0);
-  COVEY_UNROLL for (Index v = 0; v < vectors; ++v) {
+  COVEY_UNROLL
+  for (Index v = 0; v < vectors; ++v) {
     labels[v] = I(Lane<T>(job.k));
     farthest = xsimd::max(farthest, best[v]);
     best[v].store_unaligned(job.distances + v * lanes);
   }
   for (Index i = 0; i < count; ++i) {
     V gap(infinity<T>);
-    COVEY_UNROLL for (Index v = 0; v < vectors; ++v) {
+    COVEY_UNROLL
+    for (Index v = 0; v < vectors; ++v) {
       const V square = load<A>(squares + i * width + v * lanes);
       const auto wins = xsimd::batch_bool_cast<Lane<T>>(square == best[v]);
       labels[v] = xsimd::select(wins, xsimd::min(labels[v], I(due[i])), labels[v]);
@@ -166,13 +187,15 @@ Index reassign(const Assignment<T>& job, const Slack<T>& state, Index count) {
     }
     squares[i] = xsimd::reduce_min(gap);
   }
-  COVEY_UNROLL for (Index v = 0; v < vectors; ++v) labels[v].store_unaligned(job.labels + v * lanes);
+  COVEY_UNROLL
+  for (Index v = 0; v < vectors; ++v) labels[v].store_unaligned(job.labels + v * lanes);
 
   // sqrt(u * u + gap) - u falls as u grows, so the farthest row bounds every row's slack.
   farthest = V(xsimd::reduce_max(farthest));
   const V reach = xsimd::sqrt(farthest) * V(1 + rounding);
   for (Index i = 0; i < count; i += lanes)
-    (xsimd::sqrt(farthest + load<A>(squares + i)) * V(1 - rounding) - reach).store_unaligned(squares + i);
+    (xsimd::sqrt(farthest + load<A>(squares + i)) * V(1 - rounding) - reach)
+        .store_unaligned(squares + i);
   for (Index i = 0; i < count; ++i) slack[due[i]] = squares[i];
   return count;
 }
@@ -189,12 +212,14 @@ void try_centers(const T* packets, Index packet_count, const T* centers, Index c
   for (Index c = 0; c < count; ++c) sums[c] = V(0);
   for (Index row = 0; row < packet_count * width; row += 2 * lanes) {
     V own[2] = {load<A>(distances + row), load<A>(distances + row + lanes)};
-    const V weight[2] = {weights ? load<A>(weights + row) : V(1), weights ? load<A>(weights + row + lanes) : V(1)};
-    measure<T, A>(packets, row, dims, 0, count, center_at, [&](Index c, V low, V high) COVEY_INLINE_LAMBDA {
-      low = xsimd::min(low, own[0]), high = xsimd::min(high, own[1]);
-      if (c == 0) own[0] = low, own[1] = high;
-      sums[c] += xsimd::fma(low, weight[0], high * weight[1]);
-    });
+    const V weight[2] = {weights ? load<A>(weights + row) : V(1),
+                         weights ? load<A>(weights + row + lanes) : V(1)};
+    measure<T, A>(packets, row, dims, 0, count, center_at,
+                  [&](Index c, V low, V high) COVEY_INLINE_LAMBDA {
+                    low = xsimd::min(low, own[0]), high = xsimd::min(high, own[1]);
+                    if (c == 0) own[0] = low, own[1] = high;
+                    sums[c] += xsimd::fma(low, weight[0], high * weight[1]);
+                  });
     own[0].store_unaligned(distances + row);
     own[1].store_unaligned(distances + row + lanes);
   }

@@ -13,13 +13,15 @@ XSIMD_INLINE void online_strip(const OnlineStep<T>& step, Index unit,
   const Index dims = step.dims;
   T* weights[Vectors];
   V squares[Vectors];
-  COVEY_UNROLL for (int v = 0; v < Vectors; ++v) {
+  COVEY_UNROLL
+  for (int v = 0; v < Vectors; ++v) {
     weights[v] = packed_point<A>(step.panels, dims, unit + v * lanes);
     squares[v] = V(0);
   }
   for (Index j = 0; j < dims; ++j) {
     const V x(row[j]), next(next_row[j]);
-    COVEY_UNROLL for (int v = 0; v < Vectors; ++v) {
+    COVEY_UNROLL
+    for (int v = 0; v < Vectors; ++v) {
       V w = load<A>(weights[v] + j * panel_width<T>);
       if constexpr (Moving) {
         w = xsimd::fma(pull[v], x - w, w);
@@ -28,25 +30,30 @@ XSIMD_INLINE void online_strip(const OnlineStep<T>& step, Index unit,
       squares[v] = xsimd::fma(next - w, next - w, squares[v]);
     }
   }
-  COVEY_UNROLL for (int i = 0; i < Vectors; ++i) {
+  COVEY_UNROLL
+  for (int i = 0; i < Vectors; ++i) {
     const Index first = unit + i * lanes;
     const V square = squares[i] + load<A>(step.penalties + first);
     const Vector<Lane<T>, A> at{Lane<T>(first)};
-    best.index = xsimd::select(xsimd::batch_bool_cast<Lane<T>>(square == best.value), xsimd::min(at, best.index), best.index);
+    best.index = xsimd::select(xsimd::batch_bool_cast<Lane<T>>(square == best.value),
+                               xsimd::min(at, best.index), best.index);
     best.offer(square, at);
   }
 }
 
 /// Along one axis of the lattice: a Gaussian's factors, or a bubble's squared distances.
 template <class T, class A>
-XSIMD_INLINE void profile(const OnlineStep<T>& step, Index count, T spacing, T middle, T period, T* out) {
+XSIMD_INLINE void profile(const OnlineStep<T>& step, Index count, T spacing, T middle, T period,
+                          T* out) {
   using V = Vector<T, A>;
-  const V negligible(sizeof(T) == 4 ? -17 : -37);  // the exponent at which a Gaussian is lost in rounding
+  const V negligible(sizeof(T) == 4 ? -17
+                                    : -37);  // the exponent at which a Gaussian is lost in rounding
   for (Index i = 0; i < count; i += V::size) {
     V gap = xsimd::abs(load<A>(step.counting + i) * V(spacing) - V(middle));
     gap = xsimd::min(gap, V(period) - gap);
     const V exponent = gap * gap * V(T(-0.5) / (step.sigma * step.sigma));
-    const V factor = xsimd::select(exponent < negligible, V(0), xsimd::exp(xsimd::max(exponent, negligible)));
+    const V factor =
+        xsimd::select(exponent < negligible, V(0), xsimd::exp(xsimd::max(exponent, negligible)));
     (step.bubble ? gap * gap : factor).store_unaligned(out + i);
   }
 }
@@ -54,7 +61,8 @@ XSIMD_INLINE void profile(const OnlineStep<T>& step, Index count, T spacing, T m
 template <class T, class A>
 XSIMD_INLINE void fill_pulls(const OnlineStep<T>& step) {
   using V = Vector<T, A>;
-  const Index rows = step.rows, cols = step.cols, row = step.winner / cols, odd = step.shift > 0 ? cols + panel_width<T> : 0;
+  const Index rows = step.rows, cols = step.cols, row = step.winner / cols,
+              odd = step.shift > 0 ? cols + panel_width<T> : 0;
   const T x = T(step.winner - row * cols) + T(row % 2) * step.shift;
   profile<T, A>(step, cols, 1, x, step.width, step.across);
   if (odd) profile<T, A>(step, cols, 1, x - step.shift, step.width, step.across + odd);
@@ -63,7 +71,8 @@ XSIMD_INLINE void fill_pulls(const OnlineStep<T>& step) {
   for (Index r = 0; r < rows; ++r)
     for (Index c = 0; c < cols; c += V::size) {
       const V across = load<A>(step.across + r % 2 * odd + c), down(step.down[r]);
-      (step.bubble ? xsimd::select(across + down <= reach, rate, V(0)) : across * down * rate).store_unaligned(step.pull + r * cols + c);
+      (step.bubble ? xsimd::select(across + down <= reach, rate, V(0)) : across * down * rate)
+          .store_unaligned(step.pull + r * cols + c);
     }
 }
 
@@ -78,7 +87,8 @@ Index online_step(const OnlineStep<T>& step) {
   for (Index i = 0, strips = (step.units + strip - 1) / strip; i < strips; ++i) {
     const Index unit = (step.backwards ? strips - 1 - i : i) * strip;
     V pull[vectors], any(0);
-    COVEY_UNROLL for (int v = 0; v < vectors; ++v) any |= pull[v] = load<A>(step.pull + unit + v * lanes);
+    COVEY_UNROLL
+    for (int v = 0; v < vectors; ++v) any |= pull[v] = load<A>(step.pull + unit + v * lanes);
     if (xsimd::any(any != V(0)))
       online_strip<true>(step, unit, pull, best);
     else

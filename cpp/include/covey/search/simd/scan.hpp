@@ -101,12 +101,15 @@ XSIMD_INLINE Index min_plus_strips(const T* vector, Index count, const T* matrix
   constexpr Index lanes = V::size;
   for (; j + Vectors * lanes <= width; j += Vectors * lanes) {
     V best[Vectors];
-  COVEY_UNROLL for (int v = 0; v < Vectors; ++v) best[v] = V(infinity<T>);
+    COVEY_UNROLL
+    for (int v = 0; v < Vectors; ++v) best[v] = V(infinity<T>);
     for (Index i = 0; i < count; ++i) {
-      COVEY_UNROLL for (int v = 0; v < Vectors; ++v)
+      COVEY_UNROLL
+      for (int v = 0; v < Vectors; ++v)
         best[v] = xsimd::min(best[v], V(vector[i]) + load<A>(matrix + i * stride + j + v * lanes));
     }
-    COVEY_UNROLL for (int v = 0; v < Vectors; ++v) best[v].store_unaligned(out + j + v * lanes);
+    COVEY_UNROLL
+    for (int v = 0; v < Vectors; ++v) best[v].store_unaligned(out + j + v * lanes);
   }
   return j;
 }
@@ -141,7 +144,8 @@ Index tally(const Row* const* rows, Index row_count, const Row* sizes, Row size_
   }
   highest = I(xsimd::reduce_max(highest));
   for (Index c = 0;; c += lanes)
-    if (const auto found = (load<A>(scores + c) == highest).mask()) return c + std::countr_zero(found);
+    if (const auto found = (load<A>(scores + c) == highest).mask())
+      return c + std::countr_zero(found);
 }
 
 /// The packed point with the least Ward cost to point `self`. Padding lies at infinity.
@@ -167,7 +171,8 @@ Least<T> cheapest(const T* panels, const T* lightness, Index count, Index dims, 
 
 /// out[i] = the number of bits set both in `bits` and in the i-th of the other bit vectors.
 template <class A>
-void common_bits(const std::uint64_t* bits, const std::uint64_t* others, Index count, Index words, Index* out) {
+void common_bits(const std::uint64_t* bits, const std::uint64_t* others, Index count, Index words,
+                 Index* out) {
   for (Index i = 0; i < count; ++i) {
     Index both = 0;
     for (Index w = 0; w < words; ++w) both += std::popcount(bits[w] & others[i * words + w]);

@@ -14,7 +14,8 @@ void pack(const T* const* rows, Index dims, T* panel) {
   constexpr Index side = Vector<T, Narrow>::size, width = panel_width<T>;
   if (dims < side) {
     for (Index j = 0; j < dims; ++j) {
-  COVEY_UNROLL for (Index i = 0; i < width; ++i) panel[j * width + i] = rows[i][j];
+      COVEY_UNROLL
+      for (Index i = 0; i < width; ++i) panel[j * width + i] = rows[i][j];
     }
     return;
   }
@@ -22,10 +23,14 @@ void pack(const T* const* rows, Index dims, T* panel) {
     const Index j = lesser<A>(next, dims - side);
     for (Index i = 0; i < width; i += side) {
       Vector<T, Narrow> block[side];
-      COVEY_UNROLL for (Index r = 0; r < side; ++r) { read_ahead<A>(rows[i + r] + j);
-block[r] = load<Narrow>(rows[i + r] + j); }
+      COVEY_UNROLL
+      for (Index r = 0; r < side; ++r) {
+        read_ahead<A>(rows[i + r] + j);
+        block[r] = load<Narrow>(rows[i + r] + j);
+      }
       xsimd::transpose(block, block + side);
-      COVEY_UNROLL for (Index r = 0; r < side; ++r) block[r].store_unaligned(panel + (j + r) * width + i);
+      COVEY_UNROLL
+      for (Index r = 0; r < side; ++r) block[r].store_unaligned(panel + (j + r) * width + i);
     }
   }
 }
@@ -48,11 +53,14 @@ void tile_rows(const Tile<T>& tile, Index row, Index begin, Index end) {
   const Index dims = tile.dims, run = in_runs ? 256 : dims;
   const Index skew = tile.triangle ? 1 : 0, start = tile.begin + skew * row;
   const T* rows[Rows];
-  COVEY_UNROLL for (int r = 0; r < Rows; ++r) rows[r] = tile.rows[row + r];
+  COVEY_UNROLL
+  for (int r = 0; r < Rows; ++r) rows[r] = tile.rows[row + r];
 
-  for (Index column = (begin < start ? start : begin) / strip * strip; column < end; column += strip) {
+  for (Index column = (begin < start ? start : begin) / strip * strip; column < end;
+       column += strip) {
     const T* columns[Vectors];
-    COVEY_UNROLL for (int v = 0; v < Vectors; ++v)
+    COVEY_UNROLL
+    for (int v = 0; v < Vectors; ++v)
       columns[v] = packed_point<A>(tile.panels, dims, column + v * lanes);
     Sums<V> totals[Rows][Vectors];
     Index j = 0;
@@ -61,25 +69,32 @@ void tile_rows(const Tile<T>& tile, Index row, Index begin, Index end) {
       const Index stop = lesser<A>(dims, j + run);
       do {
         V y[Vectors];
-        COVEY_UNROLL for (int v = 0; v < Vectors; ++v) y[v] = load<A>(columns[v] + j * width);
-        COVEY_UNROLL for (int r = 0; r < Rows; ++r) {
+        COVEY_UNROLL
+        for (int v = 0; v < Vectors; ++v) y[v] = load<A>(columns[v] + j * width);
+        COVEY_UNROLL
+        for (int r = 0; r < Rows; ++r) {
           const V x(rows[r][j]);
-          COVEY_UNROLL for (int v = 0; v < Vectors; ++v) F::add(sums[r][v], x, y[v], tile, j);
+          COVEY_UNROLL
+          for (int v = 0; v < Vectors; ++v) F::add(sums[r][v], x, y[v], tile, j);
         }
       } while (++j < stop);
-      COVEY_UNROLL for (int r = 0; r < Rows; ++r) {
-        COVEY_UNROLL for (int v = 0; v < Vectors; ++v) {
+      COVEY_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        COVEY_UNROLL
+        for (int v = 0; v < Vectors; ++v) {
           totals[r][v].first += sums[r][v].first;
-totals[r][v].second += sums[r][v].second;
-}
+          totals[r][v].second += sums[r][v].second;
+        }
       }
     } while (in_runs && j < dims);
 
     const bool inside = column >= start + skew * Rows && column + strip <= end;
-    COVEY_UNROLL for (int r = 0; r < Rows; ++r) {
+    COVEY_UNROLL
+    for (int r = 0; r < Rows; ++r) {
       const Index first = start + skew * r;
       T* const out = tile.out[row + r];
-      COVEY_UNROLL for (int v = 0; v < Vectors; ++v) {
+      COVEY_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
         const V distances = F::finish(totals[r][v], tile);
         const Index at = column + v * lanes;
         if (inside || (at >= first && at + lanes <= end))
@@ -103,8 +118,11 @@ void tile_metric(const Tile<T>& tile) {
     const Index end = lesser<A>(tile.end, begin + step);
     Index row = 0;
     for (; row + rows <= tile.row_count; row += rows) {
- if (end <= Index(Vector<T, A>::size)) tile_rows<F, rows, 1, T, A>(tile, row, begin, end);
- else tile_rows<F, rows, vectors, T, A>(tile, row, begin, end); }
+      if (end <= Index(Vector<T, A>::size))
+        tile_rows<F, rows, 1, T, A>(tile, row, begin, end);
+      else
+        tile_rows<F, rows, vectors, T, A>(tile, row, begin, end);
+    }
     for (; row < tile.row_count; ++row) tile_rows<F, 1, vectors, T, A>(tile, row, begin, end);
   }
 }
@@ -112,18 +130,29 @@ void tile_metric(const Tile<T>& tile) {
 template <class T, class A>
 void tile(const Tile<T>& job) {
   switch (job.kind) {
-    case MetricKind::euclidean: return tile_metric<Euclidean, T, A>(job);
-    case MetricKind::sqeuclidean: return tile_metric<SquaredEuclidean, T, A>(job);
-    case MetricKind::cityblock: return tile_metric<CityBlock, T, A>(job);
-    case MetricKind::chebyshev: return tile_metric<Chebyshev, T, A>(job);
-    case MetricKind::minkowski: return tile_metric<Minkowski, T, A>(job);
-    case MetricKind::canberra: return tile_metric<Canberra, T, A>(job);
+    case MetricKind::euclidean:
+      return tile_metric<Euclidean, T, A>(job);
+    case MetricKind::sqeuclidean:
+      return tile_metric<SquaredEuclidean, T, A>(job);
+    case MetricKind::cityblock:
+      return tile_metric<CityBlock, T, A>(job);
+    case MetricKind::chebyshev:
+      return tile_metric<Chebyshev, T, A>(job);
+    case MetricKind::minkowski:
+      return tile_metric<Minkowski, T, A>(job);
+    case MetricKind::canberra:
+      return tile_metric<Canberra, T, A>(job);
     case MetricKind::cosine:
-    case MetricKind::correlation: return tile_metric<Cosine, T, A>(job);
-    case MetricKind::angular: return tile_metric<Angular, T, A>(job);
-    case MetricKind::hamming: return tile_metric<Hamming, T, A>(job);
-    case MetricKind::jaccard: return tile_metric<Jaccard, T, A>(job);
-    case MetricKind::gower: return tile_metric<Gower, T, A>(job);
+    case MetricKind::correlation:
+      return tile_metric<Cosine, T, A>(job);
+    case MetricKind::angular:
+      return tile_metric<Angular, T, A>(job);
+    case MetricKind::hamming:
+      return tile_metric<Hamming, T, A>(job);
+    case MetricKind::jaccard:
+      return tile_metric<Jaccard, T, A>(job);
+    case MetricKind::gower:
+      return tile_metric<Gower, T, A>(job);
   }
 }
 

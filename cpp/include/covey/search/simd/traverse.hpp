@@ -33,7 +33,8 @@ class PacketSearch {
       lightness[q] = Weighted ? tree.lightness[slot] : 0;
       limits[q] = caps ? caps[from] : infinity<double>;
     }
-    COVEY_UNROLL for (int v = 0; v < 2; ++v) {
+    COVEY_UNROLL
+    for (int v = 0; v < 2; ++v) {
       low_tag_[v] = load<A>(tags + v * lanes);
       high_tag_[v] = eligible == Eligible::other_tags ? low_tag_[v] : V(infinity<double>);
       lightness_[v] = load<A>(lightness + v * lanes);
@@ -42,8 +43,10 @@ class PacketSearch {
       slot_[v] = V(-1);
     }
     for (Index j = 0; j < tree.dims && tree.dims >= oblique_from; ++j)
-      middle_[j] = xsimd::reduce_add(load<A>(scratch + j * size) + load<A>(scratch + j * size + lanes)) / size;
-// Scattered queries would wander through each other's subtrees without a first bound.
+      middle_[j] =
+          xsimd::reduce_add(load<A>(scratch + j * size) + load<A>(scratch + j * size + lanes)) /
+          size;
+    // Scattered queries would wander through each other's subtrees without a first bound.
     if (slots[count - 1] - slots[0] > 4 * size)
       for (Index q = 0; q < count; ++q) scan(slots[q] / group * group);
   }
@@ -55,8 +58,8 @@ class PacketSearch {
       while (worth_a_visit(at)) {
         const TreeNode& node = tree_.nodes[at.node];
         if (!node.left) {
- if (tree_.dims >= oblique_from && !worth_a_visit(separation(at))) break;
- for (Index slot = node.begin; slot < node.end; slot += group) scan(slot);
+          if (tree_.dims >= oblique_from && !worth_a_visit(separation(at))) break;
+          for (Index slot = node.begin; slot < node.end; slot += group) scan(slot);
           break;
         }
         const Pending left = bound(node.left), right = bound(node.left + 1);
@@ -67,7 +70,8 @@ class PacketSearch {
       if (depth == 0) break;
     }
     double costs[size], slots[size], floors[size];
-    COVEY_UNROLL for (int v = 0; v < 2; ++v) {
+    COVEY_UNROLL
+    for (int v = 0; v < 2; ++v) {
       best_[v].store_unaligned(costs + v * lanes);
       slot_[v].store_unaligned(slots + v * lanes);
       xsimd::min(floor_[v], best_[v]).store_unaligned(floors + v * lanes);
@@ -86,14 +90,17 @@ class PacketSearch {
   }
 
   XSIMD_INLINE bool worth_a_visit(const Pending& at) {
-    if (xsimd::any((at.cost[0] < xsimd::min(best_[0], cap_[0])) | (at.cost[1] < xsimd::min(best_[1], cap_[1]))))
+    if (xsimd::any((at.cost[0] < xsimd::min(best_[0], cap_[0])) |
+                   (at.cost[1] < xsimd::min(best_[1], cap_[1]))))
       return true;
-    COVEY_UNROLL for (int v = 0; v < 2; ++v) floor_[v] = xsimd::min(floor_[v], at.cost[v]);
+    COVEY_UNROLL
+    for (int v = 0; v < 2; ++v) floor_[v] = xsimd::min(floor_[v], at.cost[v]);
     return false;
   }
 
   XSIMD_INLINE V unless_excluded(V cost, int v, double low_tag, double high_tag) const {
-    return xsimd::select((V(low_tag) >= low_tag_[v]) & (V(high_tag) <= high_tag_[v]), V(infinity<double>), cost);
+    return xsimd::select((V(low_tag) >= low_tag_[v]) & (V(high_tag) <= high_tag_[v]),
+                         V(infinity<double>), cost);
   }
 
   XSIMD_INLINE Pending bound(Row index) const {
@@ -101,13 +108,15 @@ class PacketSearch {
     const double *low = tree_.boxes + 2 * tree_.dims * index, *high = low + tree_.dims;
     Pending result{{V(0), V(0)}, index};
     for (Index j = 0; j < tree_.dims; ++j) {
-      COVEY_UNROLL for (int v = 0; v < 2; ++v) {
+      COVEY_UNROLL
+      for (int v = 0; v < 2; ++v) {
         const V x = load<A>(queries_ + j * size + v * lanes);
         const V gap = x - xsimd::min(xsimd::max(x, V(low[j])), V(high[j]));
         result.cost[v] = xsimd::fma(gap, gap, result.cost[v]);
       }
     }
-    COVEY_UNROLL for (int v = 0; v < 2; ++v) {
+    COVEY_UNROLL
+    for (int v = 0; v < 2; ++v) {
       if constexpr (Weighted) result.cost[v] /= lightness_[v] + V(node.lightness);
       result.cost[v] = unless_excluded(result.cost[v], v, node.low_tag, node.high_tag);
     }
@@ -122,23 +131,28 @@ class PacketSearch {
     const double *low = tree_.boxes + 2 * dims * leaf.node, *high = low + dims;
     V squares(0);
     for (Index j = 0; j < dims; j += lanes) {
-      const Index at = lesser<A>(j, dims - lanes);  // an overlap only lengthens the line, which is safe
+      const Index at =
+          lesser<A>(j, dims - lanes);  // an overlap only lengthens the line, which is safe
       const V step = (load<A>(low + at) + load<A>(high + at)) * V(0.5) - load<A>(middle_ + at);
       step.store_unaligned(direction_ + at);
       squares = xsimd::fma(step, step, squares);
     }
     const V length_squared(xsimd::reduce_add(squares));
     V divisors[2] = {V(1), V(1)};
-    COVEY_UNROLL for (int v = 0; v < 2; ++v) {
+    COVEY_UNROLL
+    for (int v = 0; v < 2; ++v) {
       if constexpr (Weighted) divisors[v] = lightness_[v] + V(node.lightness);
       if (xsimd::any(length_squared <= xsimd::min(best_[v], cap_[v]) * divisors[v])) return leaf;
     }
     const auto project = [&](const double* points, Index stride) {
       V sums[4] = {V(0), V(0), V(0), V(0)};
-      const auto add = [&](V& sum, Index j) { sum = xsimd::fma(load<A>(points + j * stride) - V(middle_[j]), V(direction_[j]), sum); };
+      const auto add = [&](V& sum, Index j) {
+        sum = xsimd::fma(load<A>(points + j * stride) - V(middle_[j]), V(direction_[j]), sum);
+      };
       Index j = 0;
       for (; j + 4 <= dims; j += 4) {
-        COVEY_UNROLL for (int s = 0; s < 4; ++s) add(sums[s], j + s);
+        COVEY_UNROLL
+        for (int s = 0; s < 4; ++s) add(sums[s], j + s);
       }
       for (; j < dims; ++j) add(sums[0], j);
       return (sums[0] + sums[1]) + (sums[2] + sums[3]);
@@ -149,8 +163,10 @@ class PacketSearch {
       nearest = xsimd::select(xsimd::isfinite(along), xsimd::min(nearest, along), nearest);
     }
     nearest = V(xsimd::reduce_min(nearest));
-    COVEY_UNROLL for (int v = 0; v < 2; ++v) {
-      const V own = project(queries_ + v * lanes, size), rounding = (xsimd::abs(own) + length_squared) * V(1e-10);
+    COVEY_UNROLL
+    for (int v = 0; v < 2; ++v) {
+      const V own = project(queries_ + v * lanes, size),
+              rounding = (xsimd::abs(own) + length_squared) * V(1e-10);
       const V gap = xsimd::max(nearest - own - rounding, V(0));
       leaf.cost[v] = xsimd::max(leaf.cost[v], gap / length_squared * gap / divisors[v]);
     }
@@ -160,37 +176,48 @@ class PacketSearch {
   XSIMD_INLINE void scan(Index first) {
     const double* points = packed_point<A>(tree_.panels, tree_.dims, first);
     V squares[group][2];
-    COVEY_UNROLL for (int p = 0; p < group; ++p) squares[p][0] = squares[p][1] = V(0);
+    COVEY_UNROLL
+    for (int p = 0; p < group; ++p) squares[p][0] = squares[p][1] = V(0);
     Index j = 0;
     do {
       const V x[2] = {load<A>(queries_ + j * size), load<A>(queries_ + j * size + lanes)};
-      COVEY_UNROLL for (int p = 0; p < group; ++p) {
+      COVEY_UNROLL
+      for (int p = 0; p < group; ++p) {
         const V y(points[j * width + p]);
-        COVEY_UNROLL for (int v = 0; v < 2; ++v) squares[p][v] = xsimd::fma(x[v] - y, x[v] - y, squares[p][v]);
+        COVEY_UNROLL
+        for (int v = 0; v < 2; ++v) squares[p][v] = xsimd::fma(x[v] - y, x[v] - y, squares[p][v]);
       }
     } while (++j < tree_.dims);
 
     typename V::batch_bool_type promising(false);
-    COVEY_UNROLL for (int p = 0; p < group; ++p) {
-      COVEY_UNROLL for (int v = 0; v < 2; ++v)
-        promising = promising | (squares[p][v] < (Weighted ? best_[v] * divisor(v, first + p) : best_[v]));
+    COVEY_UNROLL
+    for (int p = 0; p < group; ++p) {
+      COVEY_UNROLL
+      for (int v = 0; v < 2; ++v)
+        promising =
+            promising | (squares[p][v] < (Weighted ? best_[v] * divisor(v, first + p) : best_[v]));
     }
     if (xsimd::none(promising)) return;
-    COVEY_UNROLL for (int p = 0; p < group; ++p) {
+    COVEY_UNROLL
+    for (int p = 0; p < group; ++p) {
       const double tag = tree_.tags[first + p];
-      COVEY_UNROLL for (int v = 0; v < 2; ++v) {
-        const V cost = unless_excluded(Weighted ? squares[p][v] / divisor(v, first + p) : squares[p][v], v, tag, tag);
+      COVEY_UNROLL
+      for (int v = 0; v < 2; ++v) {
+        const V cost = unless_excluded(
+            Weighted ? squares[p][v] / divisor(v, first + p) : squares[p][v], v, tag, tag);
         slot_[v] = xsimd::select(cost < best_[v], V(double(first + p)), slot_[v]);
         best_[v] = xsimd::min(cost, best_[v]);
       }
     }
   }
 
-  XSIMD_INLINE V divisor(int v, Index slot) const { return lightness_[v] + V(tree_.lightness[slot]); }
+  XSIMD_INLINE V divisor(int v, Index slot) const {
+    return lightness_[v] + V(tree_.lightness[slot]);
+  }
 
   const TreeView tree_;
   const double* queries_;
-double *middle_, *direction_;
+  double *middle_, *direction_;
   V low_tag_[2], high_tag_[2];  // tags in this range are not eligible
   V lightness_[2], cap_[2], best_[2], slot_[2], floor_[2];
 };
@@ -205,9 +232,11 @@ void search_many(const TreeView& tree, Eligible eligible, const Row* slots, cons
     const Index taken = lesser<A>(size, count - q);
     const double* own_caps = caps ? caps + q : nullptr;
     if (tree.lightness)
-      PacketSearch<A, true>(tree, eligible, slots + q, own_caps, taken, scratch).run(taken, out + q);
+      PacketSearch<A, true>(tree, eligible, slots + q, own_caps, taken, scratch)
+          .run(taken, out + q);
     else
-      PacketSearch<A, false>(tree, eligible, slots + q, own_caps, taken, scratch).run(taken, out + q);
+      PacketSearch<A, false>(tree, eligible, slots + q, own_caps, taken, scratch)
+          .run(taken, out + q);
   }
 }
 
@@ -236,7 +265,8 @@ XSIMD_INLINE double squared_distance_to_box(const double* point, const double* l
 }
 
 template <class A>
-XSIMD_INLINE Vector<double, A> squared_distances_to_packed(const double* point, const double* packed, Index dims) {
+XSIMD_INLINE Vector<double, A> squared_distances_to_packed(const double* point,
+                                                           const double* packed, Index dims) {
   using V = Vector<double, A>;
   V sums[4] = {V(0), V(0), V(0), V(0)};
   const auto add = [&](V& sum, Index j) {
@@ -245,7 +275,8 @@ XSIMD_INLINE Vector<double, A> squared_distances_to_packed(const double* point, 
   };
   Index j = 0;
   for (; j + 4 <= dims; j += 4) {
-    COVEY_UNROLL for (int s = 0; s < 4; ++s) add(sums[s], j + s);
+    COVEY_UNROLL
+    for (int s = 0; s < 4; ++s) add(sums[s], j + s);
   }
   for (; j < dims; ++j) add(sums[0], j);
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
@@ -264,11 +295,13 @@ Neighbour search_one(const TreeView& tree, Row slot, const double* point, Repric
   const auto bound = [&](Row index) {
     const TreeNode& node = tree.nodes[index];
     if (node.low_tag >= tag) return Pending{infinity<double>, index};
-    const double square = squared_distance_to_box<A>(point, tree.boxes + 2 * tree.dims * index, tree.dims);
+    const double square =
+        squared_distance_to_box<A>(point, tree.boxes + 2 * tree.dims * index, tree.dims);
     return Pending{tree.lightness ? square / (lightness + node.lightness) : square, index};
   };
   const auto scan = [&](Row first) {
-    V costs = squared_distances_to_packed<A>(point, packed_point<A>(tree.panels, tree.dims, first), tree.dims);
+    V costs = squared_distances_to_packed<A>(point, packed_point<A>(tree.panels, tree.dims, first),
+                                             tree.dims);
     if (tree.lightness) costs /= V(lightness) + load<A>(tree.lightness + first);
     auto nearer = ((costs < V(best.cost)) & (load<A>(tree.tags + first) < V(tag))).mask();
     double lanes[V::size];
