@@ -1,9 +1,10 @@
 #pragma once
 
 #include <bit>
-#include <cstring>
 
+#include "covey/partition/bounds.hpp"
 #include "covey/partition/cell_sums.hpp"
+#include "covey/partition/packets.hpp"
 #include "covey/search/nearest.hpp"
 #include "covey/search/split.hpp"
 
@@ -15,53 +16,45 @@ inline constexpr double default_cache_bytes = 256.0 * 1024 * 1024;
 /// The exact nearest-centre search over rows in memory, for centres that keep moving.
 ///
 /// The first assignment measures everything. The rows are then sorted by cell, so that a packet's
-/// rows have the same few rivals to their own centre, and each packet keeps a bound per centre (see
-/// simd::reassign). Without room for a packed copy it gathers rows as needed, and without room for
-/// bounds it goes on measuring everything. The labels are the same in each case.
+/// rows have the same few rivals to their own centre, and each packet keeps a bound per centre.
+/// Without room for a packed copy it gathers rows as needed, and without room for bounds it goes on
+/// measuring everything. The labels are the same in each case.
 template <Real T>
 class Assigner final : public Source<T> {
  public:
   Assigner(MatrixView<T> X, Weights weights, const Context& context,
            double cache_bytes = default_cache_bytes)
-      : X_(X),
-        weights_(weights),
+      : packets_(X, weights, context, cache_bytes),
         context_(context),
         cache_bytes_(cache_bytes),
-        packets_(ceil_div(X.rows, width)),
         origin_(exact_origin(X)),
-        sums_(0, origin_) {
+        sums_(0, origin_),
+        moved_count_(X.rows) {
     require_memory(double(X.rows) * (3 * sizeof(T) + 2 * sizeof(Index)),
                    "the bookkeeping for these rows");
-    distances_.resize(packets_ * width), labels_.resize(packets_ * width);
-    counted_.assign(packets_ * width, -1);
-    errors_.resize(packets_), moved_.resize(packets_);
+    const Index places = packets_.size() * width;
+    distances_.resize(places), labels_.resize(places), counted_.assign(places, -1);
+    errors_.resize(packets_.size()), moved_.resize(packets_.size());
   }
   Assigner(const Assigner&) = delete;
 
-  Index rows() const override { return X_.rows; }
-  Index dims() const override { return X_.cols; }
-  MatrixView<T> data() const { return X_; }
-  Weights weights() const { return weights_; }
+  Index rows() const override { return data().rows; }
+  Index dims() const override { return data().cols; }
+  MatrixView<T> data() const { return packets_.data(); }
+  Weights weights() const { return packets_.weights(); }
 
   Cells assign(MatrixView<T> centers) override {
-    const bool first = centers_.rows == 0;
     const Index k = centers.rows;
-    const bool bounds_fit = double(packets_) * double(stride_for(k)) * sizeof(T) <= cache_bytes_;
-    const bool bounds_pay = k > few_centers && k * (X_.cols + 3) > few_coordinates;
-    std::ranges::fill(moved_, 0);
-    sums_.grow(k);
-    if (first || !bounds_fit || !bounds_pay) {
-      if (++plain_passes_ > (X_.cols < panel_width<T> ? 1 : passes_to_pack) && packed_.empty())
-        pack_all();
-      measure_all(centers, first);
-    } else {
-      if (order_.empty() || is_shuffled()) sort_by_cell();
+    const bool bounds_fit = detail::Bounds<T>::bytes(packets_.size(), k) <= cache_bytes_;
+    const bool bounds_pay = k > few_centers && k * (dims() + 3) > few_coordinates;
+    sums_.follow(centers);
+    if (centers_.rows > 0 && bounds_fit && bounds_pay)
       measure_due(centers);
-      update_sums(false);
-    }
+    else
+      measure_all(centers);
     centers_ = Matrix<T>(centers);
-    if (sums_.worn_out()) update_sums(true);
-    Cells cells = sums_.cells(centers.rows);
+    if (sums_.worn_out()) recount();
+    Cells cells = sums_.cells(k);
     cells.error = std::reduce(errors_.begin(), errors_.end());
     return cells;
   }
@@ -72,293 +65,253 @@ class Assigner final : public Source<T> {
       Index place = 0;
     };
     const Index k = centers_.rows;
-    auto shards = sharded(std::vector<Cell>(k), double(X_.rows) * 2, double(k) * 4,
-                          [&](std::vector<Cell>& cells, Index begin, Index end) {
-                            for (Index place = begin * width;
-                                 place < std::min(X_.rows, end * width); ++place) {
-                              Cell& cell = cells[labels_[place]];
-                              const double weight = weight_at(place);
-                              cell.error += weight * distances_[place];
-                              if (distances_[place] > cell.reach && weight > 0)
-                                cell.reach = distances_[place], cell.place = place;
-                            }
-                          });
+    const auto fold = [&](std::vector<Cell>& cells, Index begin, Index end) {
+      for (Index place = begin * width; place < std::min(rows(), end * width); ++place) {
+        Cell& cell = cells[labels_[place]];
+        const double weight = packets_.weight_at(place);
+        cell.error += weight * distances_[place];
+        if (distances_[place] > cell.reach && weight > 0)
+          cell.reach = distances_[place], cell.place = place;
+      }
+    };
+    const double work = double(rows()) * 2;
+    const auto shards = sharded(std::vector<Cell>(k), shard_count(work, double(k) * 4), work, fold);
     Survey<T> survey{std::vector<double>(k), Matrix<T>(centers_.view()), std::vector<double>(k)};
     for (Index c = 0; c < k; ++c)
       for (const auto& cells : shards) {
         survey.errors[c] += cells[c].error;
         if (cells[c].reach <= survey.reach[c]) continue;
         survey.reach[c] = cells[c].reach;
-        std::copy_n(X_.row(row_at(cells[c].place)), X_.cols, survey.farthest.row(c));
+        std::copy_n(packets_.values_at(cells[c].place), dims(), survey.farthest.row(c));
       }
     return survey;
   }
 
   /// Of the last assignment.
   Labels labels() const {
-    Labels labels(X_.rows);
-    for (Index place = 0; place < X_.rows; ++place) labels[row_at(place)] = labels_[place];
+    Labels labels(rows());
+    context_.parallel_for(rows(), 1, [&](Index begin, Index end) {
+      for (Index place = begin; place < end; ++place)
+        labels[packets_.row_at(place)] = labels_[place];
+    });
     return labels;
   }
 
  private:
+  using Sums = detail::CellSums<T>;
   static constexpr Index width = packet_width<T>;
   /// Sorting and packing a packet costs about as much as measuring it against this many centres.
   static constexpr Index sorting_cost = 100;
   /// Up to this many centres, or coordinates of them, measuring all beats keeping bounds.
   static constexpr Index few_centers = 12, few_coordinates = 200;
-  /// Up to this many coordinates of centres, each thread can afford sums of its own.
-  static constexpr Index few_sums = 8192;
-
+  /// Up to this many coordinates of centres, each shard can afford sums of its own.
+  static constexpr Index few_sums = 32768;
   /// Long rows transpose quickly on the way, so a packed copy of them pays only in a long run.
   static constexpr Index passes_to_pack = 32;
-  /// Packets between asking memory for a row and adding it up.
+  /// Packets between asking memory for a row and adding it up, and the nanoseconds that it costs.
   static constexpr Index lead = 4;
+  static constexpr double fetch_cost = 20;
 
-  static Index stride_for(Index k) {
-    return round_up(k + k / 8 + 4, panel_width<T>);
-  }  // with room for splits
-  Index row_at(Index place) const { return order_.empty() ? place : order_[place]; }
-  double weight_at(Index place) const { return weights_.empty() ? 1 : weights_[row_at(place)]; }
-
-  void pack(Index packet, T* out) const {
-    pack_panels([&](Index place) { return X_.row(row_at(place)); }, packet * width, X_.rows,
-                X_.cols, 2, out);
-  }
-
-  /// Notes a packet's error and which of its rows have changed cell. Returns how many have.
-  Index record(Index packet) {
-    const Index first = packet * width, count = std::min(width, X_.rows - first);
-    double error = weights_.empty() ? kernels<T>().sum(&distances_[first], count) : 0;
-    for (Index i = 0; i < count && !weights_.empty(); ++i)
-      error += weight_at(first + i) * distances_[first + i];
-    errors_[packet] = error;
-    if (std::memcmp(&labels_[first], &counted_[first], width * sizeof(Lane<T>)) == 0) return 0;
-    std::uint32_t moved = 0;
-    for (Index i = 0; i < count; ++i)
-      moved |= std::uint32_t(labels_[first + i] != counted_[first + i]) << i;
-    return std::popcount(moved_[packet] = moved);
-  }
-
-  void measure_all(MatrixView<T> centers, bool first) {
-    slack_ = Buffer<T>();
-    const double cost = double(X_.cols + 2) * double(centers.rows + 8) / 6;
-    const auto measure = [&](Index begin, Index end, detail::CellSums<T>* sums) {
-      Buffer<T> scratch(packed_.empty() ? width * X_.cols : X_.cols);
-      Index moved = 0;
-      for (Index packet = begin; packet < end; ++packet) {
+  void measure_all(MatrixView<T> centers) {
+    bounds_.forget();
+    if (++plain_passes_ == (dims() < panel_width<T> ? 2 : passes_to_pack) && !packets_.is_packed())
+      packets_.keep_packed();
+    pass(double(dims() + 2) * double(centers.rows + 8) / 6, [&] {
+      return [&](Index packet, Buffer<T>& scratch) {
         kernels<T>().nearest(job(packet, centers, scratch), nullptr);
-        moved += record(packet);
-        // While the packet is in the cache, its own copy of a row is nearer than the original.
-        if (sums) count(packet, *sums, first, packed_.empty() ? nullptr : scratch.data());
-      }
-      (sums ? moved_since_sort_ : moved_count_) += moved;
-    };
-    if (centers.rows * X_.cols <= few_sums)
-      return add_to_sums(cost * double(packets_),
-                         [&](auto& sums, Index begin, Index end) { measure(begin, end, &sums); });
-    context_.parallel_for(packets_, cost,
-                          [&](Index begin, Index end) { measure(begin, end, nullptr); });
-    update_sums(first);
+        return centers.rows;
+      };
+    });
+  }
+
+  void measure_due(MatrixView<T> centers) {
+    if (!packets_.is_reordered() || is_shuffled()) sort_by_cell();
+    const double k = double(centers.rows);
+    const bool bounded = bounds_.move(centers_.view(), centers, packets_.size());
+    pass(10 + k / 8 + double(dims() + 8) * (bounded ? std::min(k, measured_per_packet_) : k) / 6,
+         [&] {
+           return [&, own = typename detail::Bounds<T>::Scratch(centers.rows)](
+                      Index packet, Buffer<T>& scratch) mutable {
+             return bounds_.visit(packet, own, [&] { return job(packet, centers, scratch); });
+           };
+         });
+    measured_since_sort_ += measured_per_packet_;
   }
 
   Assignment<T> job(Index packet, MatrixView<T> centers, Buffer<T>& scratch) {
-    if (packed_.empty()) pack(packet, scratch.data());
-    return {packed_.empty() ? scratch.data() : &packed_[packet * width * X_.cols],
+    return {packets_.read(packet, scratch),
             centers.data,
             centers.rows,
-            X_.cols,
+            dims(),
             &distances_[packet * width],
             &labels_[packet * width]};
   }
 
-  void measure_due(MatrixView<T> centers) {
-    const Index k = centers.rows, before = centers_.rows;
-    const bool fresh = slack_.empty() || k > stride_;
-    if (fresh) stride_ = stride_for(k), slack_ = Buffer<T>(), slack_.resize(packets_ * stride_);
-    std::vector<T> drift(stride_, 0);
-    for (Index c = 0; c < k; ++c) {
-      const double moved =
-          fresh || c >= before
-              ? 1
-              : std::sqrt(squared_distance(centers.row(c), centers_.row(c), X_.cols));
-      drift[c] = moved > 0 || !std::equal(centers.row(c), centers.row(c + 1), centers_.row(c))
-                     ? T(moved * 1.00001) + std::numeric_limits<T>::min()
-                     : 0;
-    }
-
-    std::atomic<Index> measured{0};
-    const double cost = 20 + double(X_.cols + 8) *
-                                 (fresh ? double(k) : std::min(double(k), measured_per_packet_)) /
-                                 4;
-    context_.parallel_for(packets_, cost / 2, [&](Index begin, Index end) {
-      Buffer<T> scratch(packed_.empty() ? width * X_.cols : 0), squares(width * k);
-      Buffer<Row> due(k);
-      Index own_count = 0, moved = 0;
+  /// Labels every packet, at `cost` nanoseconds each, and moves its rows between the sums.
+  /// Each range of packets gets a labeller of its own, which returns how many centres it measured.
+  template <class MakeLabeller>
+  void pass(double cost, MakeLabeller make_labeller) {
+    std::atomic<Index> measured{0}, moved{0};
+    const auto label_range = [&](Sums* sums, Index begin, Index end) {
+      Buffer<T> scratch = packets_.scratch();
+      auto label = make_labeller();
+      Index own_measured = 0, own_moved = 0;
       for (Index packet = begin; packet < end; ++packet) {
-        T* slack = &slack_[packet * stride_];
-        // Rows whose centre is gone need a new one even if none has moved.
-        const bool orphans =
-            !fresh && k < before && *std::min_element(slack + k, slack + before) <= 0;
-        if (fresh || k != before) {
-          std::fill(slack + (fresh || orphans ? 0 : std::min(k, before)), slack + k, T(0));
-          std::fill(slack + k, slack + stride_, infinity<T>);
-        }
-        const Slack<T> state{slack, drift.data(), due.data(), squares.data()};
-        Index count = kernels<T>().find_due(state, k);
-        if (orphans) std::iota(due.begin(), due.end(), 0), count = k;
+        const Index count = label(packet, scratch);
+        moved_[packet] = count == 0 ? 0 : changed_lanes(packet);
         if (count == 0) continue;
-        own_count += kernels<T>().reassign(job(packet, centers, scratch), state, count);
-        moved += record(packet);
+        errors_[packet] = packets_.sum(packet, distances_.data());
+        own_measured += count, own_moved += std::popcount(moved_[packet]);
+        if (sums)
+          transfer(packet, *sums, [&](Index place) { return packets_.reread(place, scratch); });
       }
-      measured += own_count, moved_count_ += moved;
+      measured += own_measured, moved += own_moved;
+    };
+    // Rows are cheapest to add up while their packet is in the cache, but that takes many sums.
+    const double work = cost * double(packets_.size());
+    const Index shards = shard_count(work, 0);
+    const bool at_once =
+        shards == 1 || (sums_.size() * dims() <= few_sums &&
+                        double(moved_count_) * fetch_cost > double(shards) * sums_.cost_of_copy());
+    if (at_once)
+      add_to_sums(shards, work,
+                  [&](Sums& sums, Index begin, Index end) { label_range(&sums, begin, end); });
+    else
+      context_.parallel_for(packets_.size(), cost / 2,
+                            [&](Index begin, Index end) { label_range(nullptr, begin, end); });
+    moved_since_sort_ += moved_count_ = moved;
+    measured_per_packet_ = double(measured) / double(packets_.size());
+    if (!at_once) moved > rows() / 2 ? recount() : transfer_all();
+  }
+
+  std::uint32_t all_lanes(Index packet) const {
+    return ~std::uint32_t{0} >> (32 - packets_.rows_in(packet));
+  }
+
+  std::uint32_t changed_lanes(Index packet) const {
+    return all_lanes(packet) &
+           kernels<T>().differences(&labels_[packet * width], &counted_[packet * width]);
+  }
+
+  template <class Visit>
+  void for_each_moved(Index packet, Visit visit) const {
+    for (auto lanes = moved_[packet]; lanes; lanes &= lanes - 1)
+      visit(packet * width + std::countr_zero(lanes));
+  }
+
+  /// Brings the sums up to date with a packet's labels.
+  template <class ValuesAt>
+  void transfer(Index packet, Sums& sums, ValuesAt values_at) {
+    for_each_moved(packet, [&](Index place) {
+      const T* row = values_at(place);
+      const double weight = packets_.weight_at(place);
+      if (counted_[place] >= 0)
+        sums.leave(counted_[place], row, weight,
+                   sums_.size_of_row(labels_[place], distances_[place]));
+      sums.enter(counted_[place] = labels_[place], row, weight);
     });
-    measured_per_packet_ = double(measured) / double(packets_);
-    measured_since_sort_ += measured_per_packet_;
+  }
+
+  void transfer_all() {
+    if (moved_count_ == 0) return;
+    const bool streams = moved_count_ == rows() && !packets_.is_reordered();
+    const double work =
+        double(moved_count_) * (streams ? 2 + double(dims()) / 4 : fetch_cost + double(dims()));
+    add_to_sums(shard_count(work, sums_.cost_of_copy()), work,
+                [&](Sums& sums, Index begin, Index end) {
+                  for (Index packet = begin; packet < end; ++packet) {
+                    if (packet + lead < end && !streams)
+                      for_each_moved(packet + lead, [&](Index place) { packets_.fetch(place); });
+                    transfer(packet, sums, [&](Index place) { return packets_.values_at(place); });
+                  }
+                });
+  }
+
+  /// Adds up every cell from nothing.
+  void recount() {
+    sums_.clear();
+    std::ranges::fill(counted_, -1);
+    for (Index packet = 0; packet < packets_.size(); ++packet) moved_[packet] = all_lanes(packet);
+    moved_count_ = rows();
+    transfer_all();
   }
 
   /// Whether so many rows have changed cell, at such a cost, that sorting again should pay.
   bool is_shuffled() const {
-    return moved_since_sort_ > X_.rows / 2 &&
+    return moved_since_sort_ > rows() / 2 &&
            measured_since_sort_ > 4 * double(centers_.rows + sorting_cost);
-  }
-
-  /// The cells in an order that keeps near ones together, for packets that span several.
-  std::vector<Row> cell_order() const {
-    std::vector<Row> cells = all_rows(centers_.rows);
-    if (packets_ > 16 * centers_.rows) return cells;
-    const Matrix<double> centers(centers_.view());
-    for (std::vector<std::pair<std::span<Row>, int>> parts{{cells, 0}}; !parts.empty();) {
-      const auto [part, depth] = parts.back();
-      parts.pop_back();
-      if (part.size() < 4) continue;
-      const Index middle = detail::split_rows(centers.view(), part, depth > 32);
-      parts.insert(parts.end(),
-                   {{part.first(middle), depth + 1}, {part.subspan(middle), depth + 1}});
-      context_.poll();
-    }
-    return cells;
   }
 
   void sort_by_cell() {
     std::vector<Row> next(centers_.rows);
-    for (Index place = 0; place < X_.rows; ++place) ++next[labels_[place]];
+    for (Index place = 0; place < rows(); ++place) ++next[labels_[place]];
+    // Where packets span several cells, those should be near each other.
+    const bool large_cells = packets_.size() > 16 * centers_.rows;
     Row start = 0;
-    for (const Row cell : cell_order()) {
+    for (const Row cell : large_cells ? all_rows(centers_.rows)
+                                      : detail::near_ones_together(centers_.view(), context_)) {
       std::fill_n(counted_.begin() + start, next[cell], cell);
       start += std::exchange(next[cell], start);
     }
-    Buffer<Row> order(X_.rows);
-    for (Index place = 0; place < X_.rows; ++place)
-      order[next[labels_[place]]++] = Row(row_at(place));
-    order_ = std::move(order);
-    slack_ = Buffer<T>();
+    Buffer<Row> order(rows());
+    for (Index place = 0; place < rows(); ++place)
+      order[next[labels_[place]]++] = Row(packets_.row_at(place));
+    packets_.reorder(std::move(order));
+    bounds_.forget();
     moved_since_sort_ = 0, measured_since_sort_ = 0;
-    pack_all();
   }
 
-  void pack_all() {
-    if (double(X_.rows) * double(X_.cols) * sizeof(T) > cache_bytes_) return;
-    packed_.resize(packets_ * width * X_.cols);
-    context_.parallel_for(packets_, double(width * X_.cols), [&](Index begin, Index end) {
-      for (Index packet = begin; packet < end; ++packet)
-        pack(packet, &packed_[packet * width * X_.cols]);
-    });
+  /// It depends on the nanoseconds of work in all and of handling one shard's state, not on the
+  /// threads, so that sums come out the same to the bit.
+  static Index shard_count(double work, double cost_of_copy) {
+    return Index(std::clamp(work / std::max(8 * cost_of_copy, 20e3), 1.0, 64.0));
   }
 
-  /// Folds ranges of packets into copies of `empty`. Their number depends on the nanoseconds of
-  /// work in all and of handling one copy, not on the threads, so that sums come out the same to
-  /// the bit.
   template <class State, class Fold>
-  std::vector<State> sharded(const State& empty, double work, double cost_of_copy,
-                             Fold fold) const {
-    const Index count = Index(std::clamp(work / std::max(8 * cost_of_copy, 20e3), 1.0, 64.0));
+  void fold_range(State& state, Index begin, Index end, double work, Fold fold) const {
+    const Index step = 1 + Index(1e6 * double(packets_.size()) / (work + 1));
+    for (; begin < end; begin += step) {
+      fold(state, begin, std::min(end, begin + step));
+      if (begin + step < end) context_.poll();
+    }
+  }
+
+  /// Folds `count` ranges of packets into copies of `empty`.
+  template <class State, class Fold>
+  std::vector<State> sharded(const State& empty, Index count, double work, Fold fold) const {
     std::vector<State> shards(count, empty);
     context_.parallel_for(count, work / double(count) + 1, [&](Index begin, Index end) {
       for (Index shard = begin; shard < end; ++shard)
-        for (Index packet = packets_ * shard / count, stop = packets_ * (shard + 1) / count;
-             packet < stop; packet += 1024) {
-          fold(shards[shard], packet, std::min(stop, packet + 1024));
-          context_.poll();
-        }
+        fold_range(shards[shard], packets_.size() * shard / count,
+                   packets_.size() * (shard + 1) / count, work, fold);
     });
     return shards;
   }
 
   template <class Fold>
-  void add_to_sums(double work, Fold fold) {
-    const double cost_of_copy = double(sums_.size() * (X_.cols + 4)) / 2;
-    if (work < 16 * cost_of_copy || work < 40e3) return fold(sums_, 0, packets_);
-    for (const auto& shard :
-         sharded(detail::CellSums<T>(sums_.size(), origin_), work, cost_of_copy, fold))
+  void add_to_sums(Index shards, double work, Fold fold) {
+    if (shards == 1) return fold_range(sums_, 0, packets_.size(), work, fold);
+    for (const Sums& shard : sharded(Sums(sums_.size(), origin_), shards, work, fold))
       sums_.absorb(shard);
   }
 
-  std::uint32_t lanes_to_count(Index packet, bool afresh) const {
-    return afresh ? ~std::uint32_t{0} >> (32 - std::min(width, X_.rows - packet * width))
-                  : moved_[packet];
-  }
-
-  void fetch_moved(Index packet, bool afresh) const {
-    for (auto lanes = lanes_to_count(packet, afresh); lanes; lanes &= lanes - 1) {
-      const T* row = X_.row(row_at(packet * width + std::countr_zero(lanes)));
-      for (Index j = std::min(X_.cols, 4 * panel_width<T>) - 1; j > 0; j -= panel_width<T>)
-        prefetch(row + j);
-      prefetch(row);
-    }
-  }
-
-  /// Brings the sums up to date with a packet's labels. Given room for a row, it reads the packed
-  /// copy.
-  void count(Index packet, detail::CellSums<T>& sums, bool afresh, T* unpacked = nullptr) {
-    for (auto lanes = lanes_to_count(packet, afresh); lanes; lanes &= lanes - 1) {
-      const Index place = packet * width + std::countr_zero(lanes);
-      const T* row = unpacked ? unpacked : X_.row(row_at(place));
-      constexpr Index panel = panel_width<T>;
-      for (Index j = 0; j < X_.cols && unpacked; ++j)
-        unpacked[j] = packed_[(place / panel * X_.cols + j) * panel + place % panel];
-      if (!afresh) sums.leave(counted_[place], row, weight_at(place));
-      sums.enter(counted_[place] = labels_[place], row, weight_at(place));
-    }
-  }
-
-  void update_sums(bool afresh) {
-    const Index moved = moved_count_.exchange(0);
-    if (moved == 0 && !afresh) return;
-    moved_since_sort_ += moved;
-    afresh |= moved > X_.rows / 4;
-    if (afresh) sums_ = detail::CellSums<T>(sums_.size(), origin_);
-    add_to_sums(double(afresh ? X_.rows : 4 * moved) * double(8 + X_.cols) / 4,
-                [&](auto& sums, Index begin, Index end) {
-                  for (Index packet = begin; packet < end; ++packet) {
-                    if (packet + lead < end && (!afresh || !order_.empty()))
-                      fetch_moved(packet + lead, afresh);
-                    count(packet, sums, afresh);
-                  }
-                });
-  }
-
-  const MatrixView<T> X_;
-  const Weights weights_;
+  detail::Packets<T> packets_;
+  detail::Bounds<T> bounds_;
   const Context& context_;
   const double cache_bytes_;
-  const Index packets_;
   const std::vector<double> origin_;
-  detail::CellSums<T> sums_;
+  Sums sums_;
   Matrix<T> centers_;
 
-  // By place in the sorted order.
-  Buffer<Row> order_;
-  Buffer<T> packed_, distances_;
-  Buffer<Lane<T>> labels_, counted_;  // counted_: the cell whose sum holds the row
+  // By place.
+  Buffer<T> distances_;
+  Buffer<Lane<T>> labels_, counted_;  // counted_: the cell whose sum holds the row, or -1
 
   // By packet.
-  Buffer<T> slack_;
-  Index stride_ = 0, plain_passes_ = 0;
   std::vector<double> errors_;
-  std::vector<std::uint32_t> moved_;
+  std::vector<std::uint32_t> moved_;  // a bit for each row that changed cell in the last pass
 
-  std::atomic<Index> moved_count_{0}, moved_since_sort_{0};
+  Index plain_passes_ = 0, moved_count_, moved_since_sort_ = 0;
   double measured_per_packet_ = 0, measured_since_sort_ = 0;
 };
 

@@ -16,25 +16,37 @@ class CellSums {
 
   Index size() const { return sums_.rows; }
 
-  void grow(Index k) {
-    if (k <= size()) return;
-    sums_.values.resize(k * sums_.cols, 0.0);
-    sums_.rows = k;
-    tallies_.resize(k);
+  double cost_of_copy() const { return double(size() * (sums_.cols + 4)) / 2; }
+
+  void clear() {
+    std::ranges::fill(sums_.values, 0.0);
+    std::ranges::fill(tallies_, Tally{});
   }
+
+  /// Makes room for the cells of these centres, and notes where they are.
+  void follow(MatrixView<T> centers) {
+    center_sizes_.resize(centers.rows);
+    for (Index c = 0; c < centers.rows; ++c)
+      center_sizes_[c] = squared_distance(centers.row(c), origin_->data(), centers.cols);
+    if (centers.rows <= size()) return;
+    sums_.values.resize(centers.rows * sums_.cols, 0.0);
+    tallies_.resize(sums_.rows = centers.rows);
+  }
+
+  /// At least the squared distance from the origin of a row at that square from centre c.
+  double size_of_row(Index c, double square) const { return 2 * (center_sizes_[c] + square); }
 
   void enter(Index cell, const T* row, double weight) {
     add(cell, row, weight);
     tallies_[cell].rows += weight > 0;
   }
 
-  void leave(Index cell, const T* row, double weight) {
+  void leave(Index cell, const T* row, double weight, double size_of_row) {
     add(cell, row, -weight);
     Tally& tally = tallies_[cell];
     tally.rows -= weight > 0;
     tally.heaviest_gone = std::max(tally.heaviest_gone, weight);
-    tally.farthest_gone = std::max(
-        tally.farthest_gone, weight * weight * squared_distance(row, origin_->data(), sums_.cols));
+    tally.farthest_gone = std::max(tally.farthest_gone, weight * weight * size_of_row);
   }
 
   void absorb(const CellSums& other) {
@@ -96,6 +108,7 @@ class CellSums {
   const std::vector<double>* origin_;
   Matrix<double> sums_;
   std::vector<Tally> tallies_;
+  std::vector<double> center_sizes_;
 };
 
 }  // namespace covey::detail

@@ -102,15 +102,27 @@ struct Reprice {
   void* state = nullptr;
 };
 
+template <class T>
+struct Packet {
+  const T* values;
+  const T* trail;  // the memory a page past this will be wanted soon
+
+  /// One of many that lie one after another.
+  static Packet in_sequence(const T* values) { return {values, values}; }
+};
+
 /// A packet of rows against row-major centres.
 template <class T>
 struct Assignment {
-  const T* packet;
+  Packet<T> packet;
   const T* centers;
   Index k, dims;
   T* distances;  // squared, one per row
   Lane<T>* labels;
 };
+
+/// Lists of due centres are written this many at a time, and so need as much room to spare.
+inline constexpr Index due_padding = 8;
 
 /// Per centre, a lower bound on how much farther it is than the own centre, for a whole packet.
 template <class T>
@@ -118,7 +130,7 @@ struct Slack {
   T* slack;
   const T* drift;  // how far each centre has moved since the packet's last visit
   Row* due;        // scratch: the centres to look at
-  T* scratch;      // packet_width values per centre
+  T* scratch;      // packet_width values per centre, for a panel of centres more than there are
 };
 
 /// One step of Kohonen's rule on packed units, fused with the search for the next row's unit.
@@ -172,6 +184,7 @@ struct KernelTable {
   void (*nearest)(const Assignment<T>&, Lane<T>* runners_up);
   Index (*find_due)(const Slack<T>&, Index k);
   Index (*reassign)(const Assignment<T>&, const Slack<T>&, Index due_count);
+  std::uint32_t (*differences)(const Lane<T>* labels, const Lane<T>* others);
   void (*try_centers)(const T* packets, Index packet_count, const T* centers, Index count,
                       Index dims, const T* weights, T* distances, double* errors);
 

@@ -18,7 +18,12 @@ void for_each_nearest(MatrixView<T> X, MatrixView<T> centers, bool with_runners_
     Lane<T> labels[width], runners_up[width];
     for (Index first = begin * width; first < std::min(X.rows, end * width); first += width) {
       pack_panels([X](Index i) { return X.row(i); }, first, X.rows, X.cols, 2, packet.data());
-      kernels<T>().nearest({packet.data(), centers.data, centers.rows, X.cols, distances, labels},
+      kernels<T>().nearest({{packet.data(), X.row(std::min(X.rows, first + width) - 1)},
+                            centers.data,
+                            centers.rows,
+                            X.cols,
+                            distances,
+                            labels},
                            with_runners_up ? runners_up : nullptr);
       found(first, std::min(width, X.rows - first), labels, distances, runners_up);
     }

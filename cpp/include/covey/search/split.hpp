@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "covey/core/context.hpp"
 #include "covey/search/kernel_table.hpp"
 
 /// How the kd-tree divides a node's points.
@@ -77,6 +78,22 @@ inline Index split_obliquely(MatrixView<double> X, std::span<Row> rows, bool hal
 
 inline Index split_rows(MatrixView<double> X, std::span<Row> rows, bool halve) {
   return X.cols < oblique_from ? split_on_axis(X, rows, halve) : split_obliquely(X, rows, halve);
+}
+
+/// An order of the rows in which neighbours tend to be near each other.
+template <class T>
+std::vector<Row> near_ones_together(MatrixView<T> X, const Context& context) {
+  std::vector<Row> rows = all_rows(X.rows);
+  const Matrix<double> points(X);
+  for (std::vector<std::pair<std::span<Row>, int>> parts{{rows, 0}}; !parts.empty();) {
+    const auto [part, depth] = parts.back();
+    parts.pop_back();
+    if (part.size() < 4) continue;
+    const Index middle = split_rows(points.view(), part, depth > 32);
+    parts.insert(parts.end(), {{part.first(middle), depth + 1}, {part.subspan(middle), depth + 1}});
+    context.poll();
+  }
+  return rows;
 }
 
 }  // namespace covey::detail

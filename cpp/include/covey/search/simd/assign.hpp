@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <utility>
 
 #include "covey/search/simd/vector.hpp"
 
@@ -11,11 +12,11 @@ namespace covey::simd {
 /// Calls collect(position, first lane, two vectors of squared distances) for the centres
 /// center_at(position), from `position` on in whole groups. Returns the position that it reached.
 template <int Group, class T, class A, class CenterAt, class Collect>
-XSIMD_INLINE Index measure_groups(const T* packet, Index lane, Index dims, Index position,
+XSIMD_INLINE Index measure_groups(Packet<T> packet, Index lane, Index dims, Index position,
                                   Index end, CenterAt center_at, Collect collect) {
   using V = Vector<T, A>;
-  const T* rows[2] = {packed_point<A>(packet, dims, lane),
-                      packed_point<A>(packet, dims, lane + V::size)};
+  const T* rows[2] = {packed_point<A>(packet.values, dims, lane),
+                      packed_point<A>(packet.values, dims, lane + V::size)};
   for (; position + Group <= end; position += Group) {
     const T* centers[Group];
     V squares[Group][2];
@@ -28,7 +29,8 @@ XSIMD_INLINE Index measure_groups(const T* packet, Index lane, Index dims, Index
     do {
       const V x[2] = {load<A>(rows[0] + j * panel_width<T>), load<A>(rows[1] + j * panel_width<T>)};
       if (position == 0)
-        read_ahead<A>(rows[0] + j * panel_width<T>), read_ahead<A>(rows[1] + j * panel_width<T>);
+        read_ahead<A>(packet.trail, j * packet_width<T>),
+            read_ahead<A>(packet.trail, j * packet_width<T> + panel_width<T>);
       COVEY_UNROLL
       for (int c = 0; c < Group; ++c) {
         const V y(centers[c][j]);
@@ -43,7 +45,7 @@ XSIMD_INLINE Index measure_groups(const T* packet, Index lane, Index dims, Index
 }
 
 template <class T, class A, class CenterAt, class Collect>
-XSIMD_INLINE void measure(const T* packet, Index lane, Index dims, Index begin, Index end,
+XSIMD_INLINE void measure(Packet<T> packet, Index lane, Index dims, Index begin, Index end,
                           CenterAt center_at, Collect collect) {
   if constexpr (has_32_registers<A>)
     begin = measure_groups<8, T, A>(packet, lane, dims, begin, end, center_at, collect);
@@ -94,9 +96,21 @@ void nearest(const Assignment<T>& job, Lane<T>* runners_up) {
 template <class T>
 inline constexpr T rounded_down = 1 - 4 * std::numeric_limits<T>::epsilon();
 
-template <class A>
-XSIMD_INLINE Index append_set_bits(std::uint64_t bits, Index first, Row* list, Index count) {
-  for (; bits; bits &= bits - 1) list[count++] = Row(first + std::countr_zero(bits));
+/// Appends to `list` the centres for whose vectors is_due(first centre) sets a lane.
+template <class T, class A, class IsDue>
+XSIMD_INLINE Index list_due(Index k, Row* list, Index count, IsDue is_due) {
+  for (Index first = 0; first < k; first += 64) {
+    std::uint64_t bits = 0;
+    for (Index c = first; c < lesser<A>(k, first + 64); c += Vector<T, A>::size)
+      bits |= is_due(c).mask() << (c - first);
+    // Writing too many spares a branch for each, which could not be foreseen.
+    for (Row* out = list + std::exchange(count, count + std::popcount(bits)); bits;
+         out += due_padding) {
+      COVEY_UNROLL
+      for (Index i = 0; i < due_padding; ++i, bits &= bits - 1)
+        out[i] = Row(first + std::countr_zero(bits));
+    }
+  }
   return count;
 }
 
@@ -106,19 +120,44 @@ XSIMD_INLINE Index append_set_bits(std::uint64_t bits, Index first, Row* list, I
 template <class T, class A>
 Index find_due(const Slack<T>& state, Index k) {
   using V = Vector<T, A>;
+  T* const slacks = state.slack;
+  const T* const drifts = state.drift;
   typename V::batch_bool_type moved(false);
-  for (Index c = 0; c < k; c += V::size) {
-    read_ahead<A>(state.slack + c);
-    const V drift = load<A>(state.drift + c);
-    const V slack = load<A>(state.slack + c) * V(rounded_down<T>) - drift;
-    slack.store_unaligned(state.slack + c);
+  const Index count = list_due<T, A>(k, state.due, 0, [&](Index c) COVEY_INLINE_LAMBDA {
+    read_ahead<A>(slacks, c);
+    const V drift = load<A>(drifts + c), slack = load<A>(slacks + c) * V(rounded_down<T>) - drift;
+    slack.store_unaligned(slacks + c);
     moved = moved | ((slack <= V(0)) & (drift > V(0)));
+    return slack <= V(0);
+  });
+  return xsimd::any(moved) ? count : 0;
+}
+
+/// Sets the slack of the `count` due centres from the squared distances just measured.
+template <class T, class A, std::size_t Vectors>
+XSIMD_INLINE void renew_slack(const Slack<T>& state, Index count,
+                              const RunningMin<T, A> (&best)[Vectors], T rounding) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size;
+  T* const squares = state.scratch;
+  // sqrt(u * u + gap) - u falls as u grows, so the farthest row bounds every row's slack.
+  V farthest(0);
+  COVEY_UNROLL
+  for (std::size_t v = 0; v < Vectors; ++v) farthest = xsimd::max(farthest, best[v].value);
+  farthest = V(xsimd::reduce_max(farthest));
+  const V reach = xsimd::sqrt(farthest) * V(1 + rounding);
+  for (Index first = 0; first < count; first += lanes) {
+    const V gaps = least_of_each<T, A>([&](Index i) COVEY_INLINE_LAMBDA {
+      const T* own = squares + lesser<A>(first + i, count - 1) * packet_width<T>;
+      V gap = load<A>(own) - best[0].value;
+      COVEY_UNROLL
+      for (std::size_t v = 1; v < Vectors; ++v)
+        gap = xsimd::min(gap, load<A>(own + v * lanes) - best[v].value);
+      return gap;
+    });
+    (xsimd::sqrt(farthest + gaps) * V(1 - rounding) - reach).store_unaligned(squares + first);
   }
-  if (xsimd::none(moved)) return 0;
-  Index count = 0;
-  for (Index c = 0; c < k; c += V::size)
-    count = append_set_bits<A>((load<A>(state.slack + c) <= V(0)).mask(), c, state.due, count);
-  return count;
+  for (Index i = 0; i < count; ++i) state.slack[state.due[i]] = squares[i];
 }
 
 /// Elkan's bounds, held per packet. Measures the due centres, then any whose slack the rows'
@@ -126,28 +165,28 @@ Index find_due(const Slack<T>& state, Index k) {
 template <class T, class A>
 Index reassign(const Assignment<T>& job, const Slack<T>& state, Index count) {
   using V = Vector<T, A>;
-  using I = Vector<Lane<T>, A>;
   constexpr Index lanes = V::size, width = packet_width<T>, vectors = width / lanes;
-  const auto [slack, drift, due, squares] = state;
+  T *const slack = state.slack, *const squares = state.scratch;
+  Row* const due = state.due;
   // A computed distance is within this share of the true one.
   const T rounding = T(job.dims + 8) * std::numeric_limits<T>::epsilon();
 
-  V best[vectors];
-  COVEY_UNROLL
-  for (Index v = 0; v < vectors; ++v) best[v] = V(infinity<T>);
-  const auto measure_due = [&, due = due, squares = squares](Index begin, Index end) {
+  RunningMin<T, A> best[vectors];
+  const auto measure_due = [&](Index begin, Index end) {
     const auto center_at = [due, centers = job.centers, dims = job.dims](Index i) {
       return centers + due[i] * dims;
     };
     for (Index v = 0; v < vectors; v += 2) {
-      V least[2] = {best[v], best[v + 1]};
+      RunningMin<T, A> least[2];
       measure<T, A>(job.packet, v * lanes, job.dims, begin, end, center_at,
-                    [&](Index i, V low, V high) COVEY_INLINE_LAMBDA {
-                      low.store_unaligned(squares + i * width + v * lanes);
-                      high.store_unaligned(squares + i * width + (v + 1) * lanes);
-                      least[0] = xsimd::min(least[0], low), least[1] = xsimd::min(least[1], high);
-                    });
-      best[v] = least[0], best[v + 1] = least[1];
+                    [&, due = due, out = squares + v * lanes](Index i, V low, V high)
+                        COVEY_INLINE_LAMBDA {
+                          least[0].offer(low, due[i]), least[1].offer(high, due[i]);
+                          low.store_unaligned(out + i * width);
+                          high.store_unaligned(out + i * width + lanes);
+                        });
+      best[v].offer_in_any_order(least[0].value, least[0].index);
+      best[v + 1].offer_in_any_order(least[1].value, least[1].index);
     }
   };
   measure_due(0, count);
@@ -156,48 +195,35 @@ Index reassign(const Assignment<T>& job, const Slack<T>& state, Index count) {
     V growths(-infinity<T>);
     COVEY_UNROLL
     for (Index v = 0; v < vectors; ++v)
-      growths = xsimd::max(growths, xsimd::sqrt(best[v]) * V(1 + rounding) -
+      growths = xsimd::max(growths, xsimd::sqrt(best[v].value) * V(1 + rounding) -
                                         xsimd::sqrt(load<A>(job.distances + v * lanes)));
     const V growth(xsimd::reduce_max(growths));
     const Index first_count = count;
-    for (Index c = 0; c < job.k; c += lanes) {
+    count = list_due<T, A>(job.k, due, count, [&](Index c) COVEY_INLINE_LAMBDA {
       const V before = load<A>(slack + c);
       (before - growth).store_unaligned(slack + c);
-      count = append_set_bits<A>(((before > V(0)) & (before <= growth)).mask(), c, due, count);
-    }
+      return (before > V(0)) & (before <= growth);
+    });
     if (count > first_count) measure_due(first_count, count);
   }
 
-  I labels[vectors];
-  V farthest(0);
   COVEY_UNROLL
   for (Index v = 0; v < vectors; ++v) {
-    labels[v] = I(Lane<T>(job.k));
-    farthest = xsimd::max(farthest, best[v]);
-    best[v].store_unaligned(job.distances + v * lanes);
+    best[v].value.store_unaligned(job.distances + v * lanes);
+    best[v].index.store_unaligned(job.labels + v * lanes);
   }
-  for (Index i = 0; i < count; ++i) {
-    V gap(infinity<T>);
-    COVEY_UNROLL
-    for (Index v = 0; v < vectors; ++v) {
-      const V square = load<A>(squares + i * width + v * lanes);
-      const auto wins = xsimd::batch_bool_cast<Lane<T>>(square == best[v]);
-      labels[v] = xsimd::select(wins, xsimd::min(labels[v], I(due[i])), labels[v]);
-      gap = xsimd::min(gap, square - best[v]);
-    }
-    squares[i] = xsimd::reduce_min(gap);
-  }
-  COVEY_UNROLL
-  for (Index v = 0; v < vectors; ++v) labels[v].store_unaligned(job.labels + v * lanes);
-
-  // sqrt(u * u + gap) - u falls as u grows, so the farthest row bounds every row's slack.
-  farthest = V(xsimd::reduce_max(farthest));
-  const V reach = xsimd::sqrt(farthest) * V(1 + rounding);
-  for (Index i = 0; i < count; i += lanes)
-    (xsimd::sqrt(farthest + load<A>(squares + i)) * V(1 - rounding) - reach)
-        .store_unaligned(squares + i);
-  for (Index i = 0; i < count; ++i) slack[due[i]] = squares[i];
+  renew_slack(state, count, best, rounding);
   return count;
+}
+
+/// A bit for each row of a packet whose two labels differ.
+template <class T, class A>
+std::uint32_t differences(const Lane<T>* labels, const Lane<T>* others) {
+  std::uint64_t bits = 0;
+  COVEY_UNROLL
+  for (Index i = 0; i < packet_width<T>; i += Vector<T, A>::size)
+    bits |= xsimd::batch_bool_cast<T>(load<A>(labels + i) != load<A>(others + i)).mask() << i;
+  return std::uint32_t(bits);
 }
 
 /// A step of greedy k-means++. Lowers `distances` to centre 0, which has been chosen, and sets
@@ -214,7 +240,8 @@ void try_centers(const T* packets, Index packet_count, const T* centers, Index c
     V own[2] = {load<A>(distances + row), load<A>(distances + row + lanes)};
     const V weight[2] = {weights ? load<A>(weights + row) : V(1),
                          weights ? load<A>(weights + row + lanes) : V(1)};
-    measure<T, A>(packets, row, dims, 0, count, center_at,
+    measure<T, A>({packets + row / width * width * dims, packets + row / width * width * dims},
+                  row % width, dims, 0, count, center_at,
                   [&](Index c, V low, V high) COVEY_INLINE_LAMBDA {
                     low = xsimd::min(low, own[0]), high = xsimd::min(high, own[1]);
                     if (c == 0) own[0] = low, own[1] = high;

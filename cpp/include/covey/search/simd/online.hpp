@@ -34,10 +34,7 @@ XSIMD_INLINE void online_strip(const OnlineStep<T>& step, Index unit,
   for (int i = 0; i < Vectors; ++i) {
     const Index first = unit + i * lanes;
     const V square = squares[i] + load<A>(step.penalties + first);
-    const Vector<Lane<T>, A> at{Lane<T>(first)};
-    best.index = xsimd::select(xsimd::batch_bool_cast<Lane<T>>(square == best.value),
-                               xsimd::min(at, best.index), best.index);
-    best.offer(square, at);
+    best.offer_in_any_order(square, Lane<T>(first));
   }
 }
 

@@ -41,6 +41,7 @@ inline constexpr KernelTable<T> table{
     .nearest = nearest<T, A>,
     .find_due = find_due<T, A>,
     .reassign = reassign<T, A>,
+    .differences = differences<T, A>,
     .try_centers = try_centers<T, A>,
     .online_step = online_step<T, A>,
 };

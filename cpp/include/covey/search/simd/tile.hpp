@@ -6,32 +6,55 @@
 /// The register-tiled distance kernel: rows are broadcast against vectors of packed columns.
 namespace covey::simd {
 
-/// Transposes panel_width rows into a panel.
-template <class T, class A>
-void pack(const T* const* rows, Index dims, T* panel) {
-  // xsimd has shuffle-based transposes up to 256 bits.
-  using Narrow = std::conditional_t<std::is_base_of_v<xsimd::avx512f, A>, xsimd::avx2, A>;
-  constexpr Index side = Vector<T, Narrow>::size, width = panel_width<T>;
-  if (dims < side) {
-    for (Index j = 0; j < dims; ++j) {
+/// xsimd's own goes through memory at 512 bits.
+template <class T, class A, std::size_t Side>
+XSIMD_INLINE void transpose(Vector<T, A> (&block)[Side]) {
+  if constexpr (std::is_base_of_v<xsimd::avx512f, A>) {
+    COVEY_UNROLL
+    for (int round = 0; round < (Side == 16 ? 4 : 3); ++round) {
+      Vector<T, A> next[Side];
       COVEY_UNROLL
-      for (Index i = 0; i < width; ++i) panel[j * width + i] = rows[i][j];
+      for (std::size_t i = 0; i < Side / 2; ++i) {
+        next[i] = unzip<0>(block[2 * i], block[2 * i + 1]);
+        next[i + Side / 2] = unzip<1>(block[2 * i], block[2 * i + 1]);
+      }
+      COVEY_UNROLL
+      for (std::size_t i = 0; i < Side; ++i) block[i] = next[i];
     }
-    return;
+  } else {
+    xsimd::transpose(block, block + Side);
   }
+}
+
+/// Packs in square blocks as wide as a vector of B. There must be that many dimensions.
+template <class B, class T, class A>
+XSIMD_INLINE void pack_blocks(const T* const* rows, Index dims, T* panel) {
+  constexpr Index side = Vector<T, B>::size, width = panel_width<T>;
   for (Index next = 0; next < dims; next += side) {
     const Index j = lesser<A>(next, dims - side);
     for (Index i = 0; i < width; i += side) {
-      Vector<T, Narrow> block[side];
+      Vector<T, B> block[side];
       COVEY_UNROLL
       for (Index r = 0; r < side; ++r) {
-        read_ahead<A>(rows[i + r] + j);
-        block[r] = load<Narrow>(rows[i + r] + j);
+        read_ahead<A>(rows[i + r], j);
+        block[r] = load<B>(rows[i + r] + j);
       }
-      xsimd::transpose(block, block + side);
+      transpose(block);
       COVEY_UNROLL
       for (Index r = 0; r < side; ++r) block[r].store_unaligned(panel + (j + r) * width + i);
     }
+  }
+}
+
+/// Transposes panel_width rows into a panel.
+template <class T, class A>
+void pack(const T* const* rows, Index dims, T* panel) {
+  using Narrow = std::conditional_t<std::is_base_of_v<xsimd::avx512f, A>, xsimd::avx2, A>;
+  if (dims >= Index(Vector<T, A>::size)) return pack_blocks<A, T, A>(rows, dims, panel);
+  if (dims >= Index(Vector<T, Narrow>::size)) return pack_blocks<Narrow, T, A>(rows, dims, panel);
+  for (Index j = 0; j < dims; ++j) {
+    COVEY_UNROLL
+    for (Index i = 0; i < panel_width<T>; ++i) panel[j * panel_width<T> + i] = rows[i][j];
   }
 }
 

@@ -38,12 +38,36 @@ XSIMD_INLINE Index lesser(Index a, Index b) {
 }
 
 /// Asks for memory well ahead of a streaming read: the hardware stops looking at every page's end.
-template <class A>
-XSIMD_INLINE void read_ahead([[maybe_unused]] const void* address) {
+template <class A, class T>
+XSIMD_INLINE void read_ahead([[maybe_unused]] const T* values, [[maybe_unused]] Index i = 0) {
 #ifdef __GNUC__
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + 4096));
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(values) +
+                                                   i * sizeof(T) + 4096));
 #endif
+}
+
+template <unsigned Parity>
+struct EverySecond {
+  static constexpr unsigned get(std::size_t i, std::size_t) { return unsigned(2 * i + Parity); }
+};
+
+/// The even or the odd lanes of a, then those of b.
+template <unsigned Parity, class T, class A>
+XSIMD_INLINE Vector<T, A> unzip(Vector<T, A> a, Vector<T, A> b) {
+  return xsimd::shuffle(
+      a, b, xsimd::make_batch_constant<std::make_unsigned_t<Lane<T>>, EverySecond<Parity>, A>());
+}
+
+/// Lane i is the least lane of vector_at(i), for less than it costs to reduce them one by one.
+template <class T, class A, Index Count = Vector<T, A>::size, class VectorAt>
+XSIMD_INLINE Vector<T, A> least_of_each(VectorAt vector_at, Index first = 0) {
+  if constexpr (Count == 1) {
+    return vector_at(first);
+  } else {
+    const auto a = least_of_each<T, A, Count / 2>(vector_at, first),
+               b = least_of_each<T, A, Count / 2>(vector_at, first + Count / 2);
+    return xsimd::min(unzip<0>(a, b), unzip<1>(a, b));
+  }
 }
 
 /// The first coordinate of packed point i; the next ones follow a panel's width apart.
@@ -64,6 +88,12 @@ struct RunningMin {
   XSIMD_INLINE void offer(V candidate, I at) {
     index = xsimd::select(xsimd::batch_bool_cast<Lane<T>>(candidate < value), at, index);
     value = xsimd::min(candidate, value);
+  }
+
+  XSIMD_INLINE void offer_in_any_order(V candidate, I at) {
+    index = xsimd::select(xsimd::batch_bool_cast<Lane<T>>(candidate == value),
+                          xsimd::min(at, index), index);
+    offer(candidate, at);
   }
 
   /// Over all lanes, when each was offered the index of its vector's first element.
