@@ -46,7 +46,8 @@ void sweep(Assigner<T>& assigner, std::span<const Index> ks, Random& random, con
                   brisk.after_split, context);
       if (fit.centers.rows == before) return;
     }
-    fit = run_kmeans(assigner, std::move(fit.centers), {}, &brisk, random, context);
+    fit = refine(assigner, std::move(fit.centers), KMeansOptions{}.stop(true), brisk, random, context);
+    fit = settle(assigner, std::move(fit.centers), {}, true, context);
     found(fit);
   }
 }

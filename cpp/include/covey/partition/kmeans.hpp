@@ -6,6 +6,7 @@
 #include "covey/partition/refine.hpp"
 #include "covey/partition/seeding.hpp"
 #include "covey/partition/single_moves.hpp"
+#include "covey/partition/sketch.hpp"
 
 namespace covey {
 
@@ -30,6 +31,7 @@ struct KMeansOptions {
   Weights sample_weight = {};
   std::uint64_t seed = 0;
 
+  Seeding seeding() const { return init.value_or(Seeding::kmeans_plus_plus); }
   bool refines(bool start_is_given) const { return refine.value_or(!init && !start_is_given); }
   Stop stop(bool refined) const { return {max_iter, tol.value_or(refined ? 1e-6 : 0)}; }
 };
@@ -73,24 +75,45 @@ inline constexpr Index few_rows_per_cluster = 30;
 /// With up to this many rows in all, trying single moves costs next to nothing.
 inline constexpr Index few_rows = 1000;
 
-/// Refines with the given effort, if there is one.
+/// Runs the chosen method. After refinement, few rows also get a try at single moves.
 template <class T>
-Fit<T> run_kmeans(Assigner<T>& assigner, Matrix<T> start, const KMeansOptions& options,
-                  const Effort* effort, Random& random, const Context& context) {
+Fit<T> settle(Assigner<T>& assigner, Matrix<T> start, const KMeansOptions& options, bool refined,
+              const Context& context) {
   const Index k = start.rows;
   KMeansMethod method = options.method;
   Fit<T> fit{std::move(start), {}};
-  if (effort)
-    fit = refine(assigner, std::move(fit.centers), options.stop(true), *effort, random, context);
-  else if (method == KMeansMethod::lloyd)
-    fit = lloyd(assigner, std::move(fit.centers), options.stop(false), context);
-  if (effort && method == KMeansMethod::lloyd &&
+  if (refined || method == KMeansMethod::lloyd)
+    fit = lloyd(assigner, std::move(fit.centers), options.stop(refined), context);
+  if (refined && method == KMeansMethod::lloyd &&
       assigner.rows() <= std::max(few_rows, few_rows_per_cluster * k))
     method = KMeansMethod::hartigan;
   if (method != KMeansMethod::lloyd)
     fit = move_single_rows(assigner, std::move(fit.centers), method, options.max_iter, context);
   require_distinct(k, fit.centers.rows);
   return fit;
+}
+
+/// Seeds and refines on a Sketch. Returns no centres where that would not pay, or not do.
+template <class T>
+Matrix<T> scout(MatrixView<T> X, Index k, const KMeansOptions& options, Random& random,
+                const Context& context) {
+  if constexpr (std::same_as<T, double>) {
+    if (k == 1 || !Sketch::pays(X)) return {};
+    const Sketch sketch(X, context);
+    Matrix<float> start = seed(sketch.view(), options.sample_weight, k, options.seeding(), random, context);
+    Assigner<float> assigner(sketch.view(), options.sample_weight, context);
+    Fit<float> fit = refine(assigner, std::move(start), options.stop(true), thorough, random, context);
+    if (fit.centers.rows == k && Sketch::resolves(fit.cells))
+      return sketch.restore(std::move(fit.cells.means));
+  }
+  return {};
+}
+
+template <class T>
+Matrix<T> refine_if_asked(Source<T>& source, MatrixView<T> start, const KMeansOptions& options, const Context& context) {
+  if (!options.refines(true)) return Matrix<T>(start);
+  Random random(options.seed);
+  return refine(source, Matrix<T>(start), options.stop(true), thorough, random, context).centers;
 }
 
 inline void check_options(const KMeansOptions& options) {
@@ -119,12 +142,13 @@ Partition<T> kmeans(MatrixView<T> X, Index k, const KMeansOptions& options = {},
   for (Index run = 0; run < starts; ++run) {
     std::optional<Context::Stage> stage;
     if (starts > 1) stage.emplace(context, run, starts);
-    Matrix<T> start =
-        detail::seed(X, options.sample_weight, k, options.init.value_or(Seeding::kmeans_plus_plus),
-                     random, context);
+    Matrix<T> start = refined ? detail::scout(X, k, options, random, context) : Matrix<T>();
+    const bool scouted = start.rows > 0;
+    if (!scouted) start = detail::seed(X, options.sample_weight, k, options.seeding(), random, context);
     Assigner<T> assigner(X, options.sample_weight, context);
-    Fit<T> fit = detail::run_kmeans(assigner, std::move(start), options,
-                                    refined ? &detail::thorough : nullptr, random, context);
+    if (refined && !scouted)
+      start = detail::refine(assigner, std::move(start), options.stop(true), detail::thorough, random, context).centers;
+    Fit<T> fit = detail::settle(assigner, std::move(start), options, refined, context);
     if (!best || fit.cells.error < best->sse) best = detail::to_partition(assigner, std::move(fit));
   }
   return std::move(*best);
@@ -137,12 +161,8 @@ Partition<T> kmeans(MatrixView<T> X, MatrixView<T> start, const KMeansOptions& o
   detail::check_fit_input(X, options.sample_weight, start.rows, context);
   detail::check_options(options);
   check_centers(start, X, "init", context);
-  Random random(options.seed);
   Assigner<T> assigner(X, options.sample_weight, context);
-  return detail::to_partition(
-      assigner,
-      detail::run_kmeans(assigner, Matrix<T>(start), options,
-                         options.refines(true) ? &detail::thorough : nullptr, random, context));
+  return detail::to_partition(assigner, detail::settle(assigner, detail::refine_if_asked(assigner, start, options, context), options, options.refines(true), context));
 }
 
 /// Lloyd's method on any source, from given centres.
@@ -153,12 +173,8 @@ Fit<T> kmeans(Source<T>& source, MatrixView<T> start, const KMeansOptions& optio
           "only the lloyd method works on rows that are not all in one place");
   detail::check_options(options);
   check_points(start, "init", context, false);
-  Random random(options.seed);
-  Fit<T> fit = options.refines(true)
-                   ? detail::refine(source, Matrix<T>(start), options.stop(true), detail::thorough,
-                                    random, context)
-                   : lloyd(source, Matrix<T>(start), options.stop(false), context);
-  detail::require_distinct(start.rows, fit.centers.rows);
+  Fit<T> fit = lloyd(source, detail::refine_if_asked(source, start, options, context), options.stop(options.refines(true)), context);
+detail::require_distinct(start.rows, fit.centers.rows);
   return fit;
 }
 
@@ -178,7 +194,7 @@ Matrix<T> initial_centers(MatrixView<T> X, Index k, const KMeansOptions& options
   check_weights(options.sample_weight, X.rows, true);
   require(k >= 1, "k must be at least 1, not ", k);
   Random random(options.seed);
-  return detail::seed(X, options.sample_weight, k, options.init.value_or(Seeding::kmeans_plus_plus),
+  return detail::seed(X, options.sample_weight, k, options.seeding(),
                       random, context);
 }
 

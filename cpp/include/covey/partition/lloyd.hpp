@@ -19,11 +19,10 @@ struct Fit {
 
 struct Stop {
   Index max_iter = 300;
-  double tol =
-      0;  // stop once moving the centres to the means lowers the error by at most this share
+  /// Stop once moving the centres to the means lowers the error by at most this share.
+  double tol = 0;
   /// How far a centre that keeps its direction moves, in steps to its mean. Up to 2 the error
-  /// cannot
-  /// rise, and a long stride converges sooner and passes over shallow optima.
+  /// cannot rise, and a long stride converges sooner and passes over shallow optima.
   double stride = 1;
 };
 
@@ -53,6 +52,15 @@ Cells assign_to_all(Source<T>& source, Matrix<T>& centers) {
       std::copy_n(survey.farthest.row(donors[i]), centers.cols, centers.row(empty[i]));
     for (; donors.empty() && !empty.empty(); empty.pop_back()) centers.remove(empty.back());
   }
+}
+
+/// By how much moving the centres to these means lowers the error of the cells as they are.
+template <class T>
+double gain_of(const Fit<T>& fit, const Matrix<T>& means) {
+  double gain = 0;
+  for (Index c = 0; c < means.rows; ++c)
+    gain += fit.cells.weights[c] * squared_distance(means.row(c), fit.centers.row(c), means.cols);
+  return gain;
 }
 
 /// Carries on past its mean each centre that has not just turned back.
@@ -98,10 +106,8 @@ Fit<T> lloyd(Source<T>& source, Matrix<T> centers, Stop stop, const Context& con
     Matrix<T> means(fit.cells.means.view());
     fit.converged = fit.cells.error == 0 || means.values == fit.centers.values;
     if (fit.converged) break;
-    double gain = 0;
-    for (Index c = 0; c < means.rows && stop.tol > 0; ++c)
-      gain += fit.cells.weights[c] * squared_distance(means.row(c), fit.centers.row(c), means.cols);
-    if (stop.stride != 1) detail::overshoot(means, fit.centers, last_steps, T(stop.stride));
+    const double gain = stop.tol > 0 ? detail::gain_of(fit, means) : 0;
+if (stop.stride != 1) detail::overshoot(means, fit.centers, last_steps, T(stop.stride));
     fit.centers = std::move(means);
     fit.cells = detail::assign_to_all(source, fit.centers);
     fit.converged = stop.tol > 0 && gain <= stop.tol * fit.cells.error;

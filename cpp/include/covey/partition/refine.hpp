@@ -3,6 +3,7 @@
 #include "covey/core/random.hpp"
 #include "covey/partition/reshape.hpp"
 
+/// Ways out of the local optima in which Lloyd's iteration stops.
 namespace covey::detail {
 
 inline constexpr double long_stride = 2;
@@ -13,18 +14,38 @@ struct Effort {
   Stop after_merge;
   double worthwhile;  // the share by which a breath must lower the error to count as a success
   double shrink;      // what a failure leaves of the depth
+  Index annealing_steps;
 };
 
-inline constexpr Effort thorough{{20, 5e-4, long_stride}, {50, 5e-5, long_stride}, 1e-4, 0.75};
-inline constexpr Effort brisk{{20, 2e-3, long_stride}, {50, 1e-4, long_stride}, 5e-4, 0.67};
+inline constexpr Effort thorough{{20, 1e-3, long_stride}, {50, 15e-5, long_stride}, 1e-4, 0.75, 90};
+inline constexpr Effort brisk{{20, 2e-3, long_stride}, {50, 1e-4, long_stride}, 5e-4, 0.67, 0};
 
-/// Leaves local optima by breathing (Fritzke, 2020): split the worst cells, settle, merge as many
-/// of the cheapest pairs, settle. A breath that fails makes the next one shallower, and picks its
-/// cells at random so as not to repeat itself. Returns the best centres that it saw.
+/// Each cell's standard deviation in a typical column.
 template <class T>
-Matrix<T> breathe(Source<T>& source, Matrix<T> start, const Effort& effort, Random& random,
-                  const Context& context) {
-  const Index deepest = std::min(start.rows, std::max<Index>(6, start.rows / 8));
+std::vector<double> spreads_of(const Fit<T>& fit, const Survey<T>& survey) {
+  std::vector<double> spreads = survey.errors;
+  for (Index c = 0; c < fit.centers.rows; ++c)
+    spreads[c] = std::sqrt(spreads[c] / fit.cells.weights[c] / double(fit.centers.cols));
+  return spreads;
+}
+
+/// Adds to each cell's point noise of `amount` times its spread.
+template <class T>
+void shake(Matrix<T>& points, const std::vector<double>& spreads, double amount, Random& random) {
+  for (Index c = 0; c < points.rows; ++c)
+    for (Index j = 0; j < points.cols; ++j)
+      points.row(c)[j] += T(std::sqrt(12.0) * (random.uniform() - 0.5) * spreads[c] * amount);
+}
+
+/// Moves centres to where they are needed, by breathing (Fritzke, 2020): split the worst cells,
+/// settle, merge as many of the cheapest pairs, settle. A breath that fails makes the next one
+/// shallower, and picks its cells and directions at random so as not to repeat itself.
+/// Returns the best fit that it saw.
+template <class T>
+Fit<T> breathe(Source<T>& source, Matrix<T> start, const Effort& effort, Random& random,
+               const Context& context) {
+  constexpr double wide_of_the_mark = 5;
+  const Index deepest = std::max<Index>(6, start.rows / 8);
   Fit<T> fit;
   {
     const Context::Stage stage(context, 0, deepest + 1);
@@ -34,9 +55,12 @@ Matrix<T> breathe(Source<T>& source, Matrix<T> start, const Effort& effort, Rand
   Fit<T> best = fit;
   for (Index depth = deepest; depth > 0 && best.cells.error > 0;) {
     const Context::Stage stage(context, deepest - depth, deepest + 1);
-    const Survey<T> survey = source.survey();
+    Survey<T> survey = source.survey();
     std::vector<double> urgency = survey.errors;
-    for (double& value : urgency) value *= depth < deepest ? std::sqrt(random.uniform()) : 1;
+    if (depth < deepest) {
+      for (double& value : urgency) value *= random.uniform();
+      shake(survey.farthest, spreads_of(fit, survey), wide_of_the_mark, random);
+    }
     fit = lloyd(source, split_cells(fit, survey, greatest(urgency, depth)), effort.after_split,
                 context);
     fit = lloyd(source, merge_down_to(k, fit, context), effort.after_merge, context);
@@ -44,20 +68,47 @@ Matrix<T> breathe(Source<T>& source, Matrix<T> start, const Effort& effort, Rand
       depth = Index(double(depth) * effort.shrink);
     if (fit.cells.error < best.cells.error) best = fit;
   }
-  return std::move(best.centers);
+  return best;
 }
 
-/// Breathing, and then Lloyd's iteration under `stop`.
+/// Lets cells that touch find a better packing: Lloyd's iteration with fading noise on the centres
+/// (stochastic relaxation; Zeger, Vaisey and Gersho, 1992). Returns the better of end and start.
+template <class T>
+Fit<T> anneal(Source<T>& source, Fit<T> start, const Effort& effort, Random& random,
+              const Context& context) {
+  // Clusters that stand apart do not feel the noise, which a few steps are enough to show.
+  constexpr Index trial_steps = 4;
+  constexpr double stirred = 4e-4;
+  const Index k = start.centers.rows, dims = start.centers.cols;
+  const double heat = std::min(0.4, 0.15 + 0.5 / double(dims));
+  source.assign(start.centers.view());
+  const std::vector<double> spreads = spreads_of(start, source.survey());
+  Fit<T> fit = start;
+  Matrix<T> last_steps(k, dims);
+  for (Index step = 0; step < effort.annealing_steps; ++step) {
+    Matrix<T> centers(fit.cells.means.view());
+    if (step == trial_steps && gain_of(start, centers) < stirred * start.cells.error) break;
+    overshoot(centers, fit.centers, last_steps, T(long_stride));
+    shake(centers, spreads, heat * (1 - double(step) / double(effort.annealing_steps)), random);
+    fit.cells = assign_to_all(source, fit.centers = std::move(centers));
+    if (fit.centers.rows < k) return start;
+    context.poll();
+  }
+  fit = lloyd(source, Matrix<T>(fit.cells.means.view()), effort.after_merge, context);
+  return fit.cells.error < start.cells.error ? fit : start;
+}
+
+/// Breathing, annealing, and long strides until `stop`. Plain iterations should follow, to end on
+/// the means.
 template <class T>
 Fit<T> refine(Source<T>& source, Matrix<T> centers, Stop stop, const Effort& effort, Random& random,
               const Context& context) {
-  if (centers.rows > 1) centers = breathe(source, std::move(centers), effort, random, context);
+  if (centers.rows == 1) return lloyd(source, std::move(centers), stop, context);
+  Fit<T> fit = breathe(source, std::move(centers), effort, random, context);
   const Context::Stage stage(context, 0, 1);
-  if (centers.rows > 1)
-    centers = lloyd(source, std::move(centers),
-                    {stop.max_iter, std::max(stop.tol, 1e-6), long_stride}, context)
-                  .centers;
-  return lloyd(source, std::move(centers), stop, context);
+  if (effort.annealing_steps > 0 && fit.cells.error > 0)
+    fit = anneal(source, std::move(fit), effort, random, context);
+  return lloyd(source, std::move(fit.centers), {stop.max_iter, std::max(stop.tol, 1e-6), long_stride}, context);
 }
 
 }  // namespace covey::detail
