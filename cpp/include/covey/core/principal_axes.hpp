@@ -19,12 +19,12 @@ struct PrincipalAxes {
 template <Real T>
 PrincipalAxes principal_axes(MatrixView<T> X, Weights weights, Index count,
                              const Context& context = Context{}) {
-  constexpr Index sample_values = 1 << 16, least_sample = 512, iterations = 24;
+  constexpr Index sample_values = 1 << 16, least_sample = 512, most_sample = 8192, iterations = 24;
   const Index d = X.cols;
   Random random(0);
   std::vector<Row> rows;
   const double keep =
-      double(std::max(least_sample, sample_values / d)) /
+      double(std::clamp(sample_values / d, least_sample, most_sample)) /
       double(weights.empty() ? X.rows
                              : std::ranges::count_if(weights, [](double w) { return w > 0; }));
   for (Row i = 0; i < X.rows; ++i)
@@ -53,14 +53,26 @@ PrincipalAxes principal_axes(MatrixView<T> X, Weights weights, Index count,
   if (largest == 0) return result;
   for (double& x : sample.values) x /= largest;
 
+  // With few columns it is cheaper to multiply the sample with itself once.
+  Matrix<double> scatter(d <= count * iterations * 2 && d < sample.rows ? d : 0, d);
+  for (Index i = 0; i < sample.rows; ++i)
+    for (Index j = 0; j < scatter.rows; ++j)
+      for (Index k = 0; k <= j; ++k) scatter.row(j)[k] += sample.row(i)[j] * sample.row(i)[k];
+  for (Index j = 0; j < scatter.rows; ++j)
+    for (Index k = 0; k < j; ++k) scatter.row(k)[j] = scatter.row(j)[k];
+
   Random start(1);
   for (double& x : result.axes.values) x = start.uniform() - 0.5;
   for (Index iteration = 0; iteration < iterations; ++iteration) {
     Matrix<double> next(count, d);
-    context.parallel_for(count, double(sample.rows * d) / 2, [&](Index begin, Index end) {
+    const Index factor_rows = scatter.rows > 0 ? d : sample.rows;
+    context.parallel_for(count, double(factor_rows * d) / 2, [&](Index begin, Index end) {
       for (Index a = begin; a < end; ++a)
-        for (Index i = 0; i < sample.rows; ++i)
-          add(next.row(a), dot(sample.row(i), result.axes.row(a)), sample.row(i));
+        for (Index i = 0; i < factor_rows; ++i)
+          if (scatter.rows > 0)
+            next.row(a)[i] = dot(scatter.row(i), result.axes.row(a));
+          else
+            add(next.row(a), dot(sample.row(i), result.axes.row(a)), sample.row(i));
     });
     for (Index a = 0; a < count; ++a) {
       for (Index b = 0; b < a; ++b) add(next.row(a), -dot(next.row(a), next.row(b)), next.row(b));

@@ -46,7 +46,7 @@ class Assigner final : public Source<T> {
   Cells assign(MatrixView<T> centers) override {
     const Index k = centers.rows;
     const bool bounds_fit = detail::Bounds<T>::bytes(packets_.size(), k) <= cache_bytes_;
-    const bool bounds_pay = k > few_centers && k * (dims() + 3) > few_coordinates;
+    const bool bounds_pay = k > few_centers && k * (dims() + 4) > few_coordinates;
     sums_.follow(centers);
     if (centers_.rows > 0 && bounds_fit && bounds_pay)
       measure_due(centers);
@@ -103,7 +103,7 @@ class Assigner final : public Source<T> {
   /// Sorting and packing a packet costs about as much as measuring it against this many centres.
   static constexpr Index sorting_cost = 100;
   /// Up to this many centres, or coordinates of them, measuring all beats keeping bounds.
-  static constexpr Index few_centers = 12, few_coordinates = 200;
+  static constexpr Index few_centers = 12, few_coordinates = 500;
   /// Up to this many coordinates of centres, each shard can afford sums of its own.
   static constexpr Index few_sums = 32768;
   /// Long rows transpose quickly on the way, so a packed copy of them pays only in a long run.
@@ -168,7 +168,7 @@ class Assigner final : public Source<T> {
       measured += own_measured, moved += own_moved;
     };
     // Rows are cheapest to add up while their packet is in the cache, but that takes many sums.
-    const double work = cost * double(packets_.size());
+    const double work = cost * double(packets_.size()) + fetch_cost / 2 * double(moved_count_);
     const Index shards = shard_count(work, 0);
     const bool at_once =
         shards == 1 || (sums_.size() * dims() <= few_sums &&
@@ -264,7 +264,7 @@ class Assigner final : public Source<T> {
   /// It depends on the nanoseconds of work in all and of handling one shard's state, not on the
   /// threads, so that sums come out the same to the bit.
   static Index shard_count(double work, double cost_of_copy) {
-    return Index(std::clamp(work / std::max(8 * cost_of_copy, 20e3), 1.0, 64.0));
+    return Index(std::clamp(work / std::max(8 * cost_of_copy, 5e3), 1.0, 64.0));
   }
 
   template <class State, class Fold>

@@ -46,8 +46,9 @@ void sweep(Assigner<T>& assigner, std::span<const Index> ks, Random& random, con
                   brisk.after_split, context);
       if (fit.centers.rows == before) return;
     }
-    fit = refine(assigner, std::move(fit.centers), KMeansOptions{}.stop(true), brisk, random, context);
-    fit = settle(assigner, std::move(fit.centers), {}, true, context);
+    fit = refine(assigner, std::move(fit.centers), KMeansOptions{}.stop(true), brisk, random,
+                 context);
+    fit = settle(assigner, std::move(fit.centers), k, {}, true, context);
     found(fit);
   }
 }

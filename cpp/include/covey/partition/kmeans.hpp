@@ -77,9 +77,8 @@ inline constexpr Index few_rows = 1000;
 
 /// Runs the chosen method. After refinement, few rows also get a try at single moves.
 template <class T>
-Fit<T> settle(Assigner<T>& assigner, Matrix<T> start, const KMeansOptions& options, bool refined,
-              const Context& context) {
-  const Index k = start.rows;
+Fit<T> settle(Assigner<T>& assigner, Matrix<T> start, Index k, const KMeansOptions& options,
+              bool refined, const Context& context) {
   KMeansMethod method = options.method;
   Fit<T> fit{std::move(start), {}};
   if (refined || method == KMeansMethod::lloyd)
@@ -100,9 +99,11 @@ Matrix<T> scout(MatrixView<T> X, Index k, const KMeansOptions& options, Random& 
   if constexpr (std::same_as<T, double>) {
     if (k == 1 || !Sketch::pays(X)) return {};
     const Sketch sketch(X, context);
-    Matrix<float> start = seed(sketch.view(), options.sample_weight, k, options.seeding(), random, context);
+    Matrix<float> start =
+        seed(sketch.view(), options.sample_weight, k, options.seeding(), random, context);
     Assigner<float> assigner(sketch.view(), options.sample_weight, context);
-    Fit<float> fit = refine(assigner, std::move(start), options.stop(true), thorough, random, context);
+    Fit<float> fit =
+        refine(assigner, std::move(start), options.stop(true), thorough, random, context);
     if (fit.centers.rows == k && Sketch::resolves(fit.cells))
       return sketch.restore(std::move(fit.cells.means));
   }
@@ -110,7 +111,8 @@ Matrix<T> scout(MatrixView<T> X, Index k, const KMeansOptions& options, Random& 
 }
 
 template <class T>
-Matrix<T> refine_if_asked(Source<T>& source, MatrixView<T> start, const KMeansOptions& options, const Context& context) {
+Matrix<T> refine_if_asked(Source<T>& source, MatrixView<T> start, const KMeansOptions& options,
+                          const Context& context) {
   if (!options.refines(true)) return Matrix<T>(start);
   Random random(options.seed);
   return refine(source, Matrix<T>(start), options.stop(true), thorough, random, context).centers;
@@ -144,11 +146,14 @@ Partition<T> kmeans(MatrixView<T> X, Index k, const KMeansOptions& options = {},
     if (starts > 1) stage.emplace(context, run, starts);
     Matrix<T> start = refined ? detail::scout(X, k, options, random, context) : Matrix<T>();
     const bool scouted = start.rows > 0;
-    if (!scouted) start = detail::seed(X, options.sample_weight, k, options.seeding(), random, context);
+    if (!scouted)
+      start = detail::seed(X, options.sample_weight, k, options.seeding(), random, context);
     Assigner<T> assigner(X, options.sample_weight, context);
     if (refined && !scouted)
-      start = detail::refine(assigner, std::move(start), options.stop(true), detail::thorough, random, context).centers;
-    Fit<T> fit = detail::settle(assigner, std::move(start), options, refined, context);
+      start = detail::refine(assigner, std::move(start), options.stop(true), detail::thorough,
+                             random, context)
+                  .centers;
+    Fit<T> fit = detail::settle(assigner, std::move(start), k, options, refined, context);
     if (!best || fit.cells.error < best->sse) best = detail::to_partition(assigner, std::move(fit));
   }
   return std::move(*best);
@@ -162,7 +167,9 @@ Partition<T> kmeans(MatrixView<T> X, MatrixView<T> start, const KMeansOptions& o
   detail::check_options(options);
   check_centers(start, X, "init", context);
   Assigner<T> assigner(X, options.sample_weight, context);
-  return detail::to_partition(assigner, detail::settle(assigner, detail::refine_if_asked(assigner, start, options, context), options, options.refines(true), context));
+  return detail::to_partition(
+      assigner, detail::settle(assigner, detail::refine_if_asked(assigner, start, options, context),
+                               start.rows, options, options.refines(true), context));
 }
 
 /// Lloyd's method on any source, from given centres.
@@ -173,8 +180,9 @@ Fit<T> kmeans(Source<T>& source, MatrixView<T> start, const KMeansOptions& optio
           "only the lloyd method works on rows that are not all in one place");
   detail::check_options(options);
   check_points(start, "init", context, false);
-  Fit<T> fit = lloyd(source, detail::refine_if_asked(source, start, options, context), options.stop(options.refines(true)), context);
-detail::require_distinct(start.rows, fit.centers.rows);
+  Fit<T> fit = lloyd(source, detail::refine_if_asked(source, start, options, context),
+                     options.stop(options.refines(true)), context);
+  detail::require_distinct(start.rows, fit.centers.rows);
   return fit;
 }
 
@@ -194,8 +202,7 @@ Matrix<T> initial_centers(MatrixView<T> X, Index k, const KMeansOptions& options
   check_weights(options.sample_weight, X.rows, true);
   require(k >= 1, "k must be at least 1, not ", k);
   Random random(options.seed);
-  return detail::seed(X, options.sample_weight, k, options.seeding(),
-                      random, context);
+  return detail::seed(X, options.sample_weight, k, options.seeding(), random, context);
 }
 
 }  // namespace covey

@@ -107,7 +107,7 @@ Fit<T> lloyd(Source<T>& source, Matrix<T> centers, Stop stop, const Context& con
     fit.converged = fit.cells.error == 0 || means.values == fit.centers.values;
     if (fit.converged) break;
     const double gain = stop.tol > 0 ? detail::gain_of(fit, means) : 0;
-if (stop.stride != 1) detail::overshoot(means, fit.centers, last_steps, T(stop.stride));
+    if (stop.stride != 1) detail::overshoot(means, fit.centers, last_steps, T(stop.stride));
     fit.centers = std::move(means);
     fit.cells = detail::assign_to_all(source, fit.centers);
     fit.converged = stop.tol > 0 && gain <= stop.tol * fit.cells.error;

@@ -108,7 +108,8 @@ Fit<T> refine(Source<T>& source, Matrix<T> centers, Stop stop, const Effort& eff
   const Context::Stage stage(context, 0, 1);
   if (effort.annealing_steps > 0 && fit.cells.error > 0)
     fit = anneal(source, std::move(fit), effort, random, context);
-  return lloyd(source, std::move(fit.centers), {stop.max_iter, std::max(stop.tol, 1e-6), long_stride}, context);
+  return lloyd(source, std::move(fit.centers),
+               {stop.max_iter, std::max(stop.tol, 1e-6), long_stride}, context);
 }
 
 }  // namespace covey::detail

@@ -7,8 +7,8 @@
 
 namespace covey::detail {
 
-/// A float32 copy of float64 rows, centred and scaled. The search for good centres runs nearly twice
-/// as fast on it, and what it finds is only a start for the rows themselves.
+/// A float32 copy of float64 rows, centred and scaled. The search for good centres runs nearly
+/// twice as fast on it, and what it finds is only a start for the rows themselves.
 class Sketch {
  public:
   /// Below this many values, the second start costs more than the copy saves.
@@ -33,7 +33,8 @@ class Sketch {
     radius_ = std::sqrt(std::max(extent, std::numeric_limits<double>::min()));
     context.parallel_for(X.rows, double(X.cols), [&, shrink = 1 / radius_](Index begin, Index end) {
       for (Index i = begin; i < end; ++i)
-        for (Index j = 0; j < X.cols; ++j) rows_.row(i)[j] = float((X.row(i)[j] - origin_[j]) * shrink);
+        for (Index j = 0; j < X.cols; ++j)
+          rows_.row(i)[j] = float((X.row(i)[j] - origin_[j]) * shrink);
     });
   }
 

@@ -136,18 +136,17 @@ struct Slack {
 /// One step of Kohonen's rule on packed units, fused with the search for the next row's unit.
 template <class T>
 struct OnlineStep {
-  T* panels;
+  T* panels;  // the padding lies so far off that it never wins
   Index units, dims;
   Index rows, cols;
-  T shift, spacing;         // of the odd rows, and between rows
-  T width, height;          // where the lattice wraps around; infinite if it does not
-  const T* counting;        // 0, 1, 2 and so on
-  T *across, *down, *pull;  // scratch, per column (twice), row and unit
+  T shift, spacing;   // of the odd rows, and between rows
+  T width, height;    // where the lattice wraps around; infinite if it does not
+  const T* counting;  // 0, 1, 2 and so on
+  T *down, *pull;     // scratch, per row and per unit
   Index winner;
   T rate, sigma;
   bool bubble;
-  bool backwards;      // alternate, so that a step starts with what is still in the cache
-  const T* penalties;  // infinite for padding
+  bool backwards;  // alternate, so that a step starts with what is still in the cache
   const T* row;
   const T* next_row;
 };

@@ -73,10 +73,12 @@ class OnlineTrainer {
     for (Index i = 0; i < units.rows * units.cols; ++i)
       shifted.values[i] -= T(origin_[i % units.cols]);
     panels_ = Panels<T>(shifted.view(), context);
+    const std::vector<T> remote(X.cols, std::numeric_limits<T>::max() / 2);
+    for (Index unit = units.rows; unit < round_up(units.rows, Panels<T>::padding); ++unit)
+      panels_.set(unit, remote.data());
     const Index padded = units.rows + Panels<T>::padding;
-    for (Index unit = 0; unit < padded; ++unit)
-      counting_.push_back(T(unit)), penalties_.push_back(unit < units.rows ? 0 : infinity<T>);
-    across_.resize(2 * padded), down_.resize(padded), pull_.assign(padded, 0);
+    counting_.resize(padded), down_.resize(padded), pull_.resize(padded);
+    std::iota(counting_.begin(), counting_.end(), T(0));
     advance(0, 1);
   }
 
@@ -98,27 +100,14 @@ class OnlineTrainer {
     upcoming_ = draws_.next();
     for (Index j = 0; j < X_.cols; j += panel_width<T>) prefetch(X_.row(upcoming_) + j);
     prefetch(X_.row(upcoming_) + X_.cols - 1);
-    winner_ = kernels<T>().online_step({panels_.data(),
-                                        lattice_.units(),
-                                        X_.cols,
-                                        lattice_.rows,
-                                        lattice_.cols,
-                                        T(lattice_.shift(1)),
-                                        T(lattice_.row_spacing()),
-                                        T(lattice_.width()),
-                                        T(lattice_.height()),
-                                        counting_.data(),
-                                        across_.data(),
-                                        down_.data(),
-                                        pull_.data(),
-                                        winner_,
-                                        T(rate),
-                                        T(sigma),
-                                        options_.kernel == Neighbourhood::bubble,
-                                        step_ % 2 == 0,
-                                        penalties_.data(),
-                                        row_.data(),
-                                        next_row_.data()});
+    winner_ = kernels<T>().online_step(
+        {panels_.data(), lattice_.units(), X_.cols, lattice_.rows, lattice_.cols,
+         T(lattice_.shift(1)), T(lattice_.row_spacing()), T(lattice_.width()), T(lattice_.height()),
+         counting_.data(), down_.data(), pull_.data(),
+
+         winner_, T(rate), T(sigma), options_.kernel == Neighbourhood::bubble, step_ % 2 == 0,
+
+         row_.data(), next_row_.data()});
     row_.swap(next_row_);
   }
 
@@ -131,7 +120,7 @@ class OnlineTrainer {
   const std::vector<double> origin_;
   RowDraws draws_;
   Panels<T> panels_;
-  Buffer<T> counting_, across_, down_, pull_, penalties_, row_, next_row_;
+  Buffer<T> counting_, down_, pull_, row_, next_row_;
   Index upcoming_, winner_ = 0, step_ = 0;
 };
 

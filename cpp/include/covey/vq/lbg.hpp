@@ -47,7 +47,10 @@ Codebook<T> lbg(Source<T>& source, Index size, const LbgOptions& options = {},
   }
   Random random(options.seed);
   if (options.refine)
-    fit = lloyd(source, detail::refine(source, std::move(fit.centers), stop, detail::brisk, random, context).centers, stop, context);
+    fit = lloyd(source,
+                detail::refine(source, std::move(fit.centers), stop, detail::brisk, random, context)
+                    .centers,
+                stop, context);
   book.history.back() = {fit.centers.rows, fit.cells.error / components};
   book.vectors = std::move(fit.centers);
   return book;

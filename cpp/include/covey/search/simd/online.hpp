@@ -2,96 +2,131 @@
 
 #include "covey/search/simd/vector.hpp"
 
+/// One step of Kohonen's rule. Each step waits for the one before, so latency counts here.
 namespace covey::simd {
 
+/// Moves a strip of units, and leaves their squared distances from the next row in place of their
+/// pulls. Returns the least in each lane.
 template <bool Moving, int Vectors, class T, class A>
-XSIMD_INLINE void online_strip(const OnlineStep<T>& step, Index unit,
-                               const Vector<T, A> (&pull)[Vectors], RunningMin<T, A>& best) {
+XSIMD_INLINE Vector<T, A> move_and_measure(const OnlineStep<T>& step, Index unit,
+                                           const Vector<T, A> (&pull)[Vectors]) {
   using V = Vector<T, A>;
   constexpr Index lanes = V::size;
-  const T *const row = step.row, *const next_row = step.next_row;
-  const Index dims = step.dims;
   T* weights[Vectors];
   V squares[Vectors];
   COVEY_UNROLL
   for (int v = 0; v < Vectors; ++v) {
-    weights[v] = packed_point<A>(step.panels, dims, unit + v * lanes);
+    weights[v] = packed_point<A>(step.panels, step.dims, unit + v * lanes);
     squares[v] = V(0);
   }
-  for (Index j = 0; j < dims; ++j) {
-    const V x(row[j]), next(next_row[j]);
+  Index j = 0;
+  do {
+    const V x(step.row[j]), next(step.next_row[j]);
+    V w[Vectors];
+    COVEY_UNROLL
+    for (int v = 0; v < Vectors; ++v) w[v] = load<A>(weights[v] + j * panel_width<T>);
     COVEY_UNROLL
     for (int v = 0; v < Vectors; ++v) {
-      V w = load<A>(weights[v] + j * panel_width<T>);
       if constexpr (Moving) {
-        w = xsimd::fma(pull[v], x - w, w);
-        w.store_unaligned(weights[v] + j * panel_width<T>);
+        w[v] = xsimd::fma(pull[v], x - w[v], w[v]);
+        w[v].store_unaligned(weights[v] + j * panel_width<T>);
       }
-      squares[v] = xsimd::fma(next - w, next - w, squares[v]);
+      squares[v] = xsimd::fma(next - w[v], next - w[v], squares[v]);
     }
-  }
+  } while (++j < step.dims);
+  V least = squares[0];
   COVEY_UNROLL
-  for (int i = 0; i < Vectors; ++i) {
-    const Index first = unit + i * lanes;
-    const V square = squares[i] + load<A>(step.penalties + first);
-    best.offer_in_any_order(square, Lane<T>(first));
+  for (int v = 0; v < Vectors; ++v) {
+    squares[v].store_unaligned(step.pull + unit + v * lanes);
+    least = xsimd::min(least, squares[v]);
   }
+  return least;
 }
 
-/// Along one axis of the lattice: a Gaussian's factors, or a bubble's squared distances.
-template <class T, class A>
-XSIMD_INLINE void profile(const OnlineStep<T>& step, Index count, T spacing, T middle, T period,
-                          T* out) {
+/// Spares a strip the move if rounding would swallow it.
+template <int Vectors, class T, class A>
+XSIMD_INLINE Vector<T, A> online_strip(const OnlineStep<T>& step, Index unit) {
   using V = Vector<T, A>;
-  const V negligible(sizeof(T) == 4 ? -17
-                                    : -37);  // the exponent at which a Gaussian is lost in rounding
-  for (Index i = 0; i < count; i += V::size) {
-    V gap = xsimd::abs(load<A>(step.counting + i) * V(spacing) - V(middle));
-    gap = xsimd::min(gap, V(period) - gap);
-    const V exponent = gap * gap * V(T(-0.5) / (step.sigma * step.sigma));
-    const V factor =
-        xsimd::select(exponent < negligible, V(0), xsimd::exp(xsimd::max(exponent, negligible)));
-    (step.bubble ? gap * gap : factor).store_unaligned(out + i);
-  }
+  V pull[Vectors], strongest(0);
+  COVEY_UNROLL
+  for (int v = 0; v < Vectors; ++v)
+    strongest = xsimd::max(strongest, pull[v] = load<A>(step.pull + unit + v * V::size));
+  const T negligible =
+      std::numeric_limits<T>::epsilon() * (step.rate < T(0.01) ? 100 * step.rate : 1);
+  return xsimd::any(strongest > V(negligible)) ? move_and_measure<true>(step, unit, pull)
+                                               : move_and_measure<false>(step, unit, pull);
+}
+
+/// Along one axis of the lattice, from place i on: a Gaussian's factors, or a bubble's squared
+/// distances.
+template <class T, class A>
+XSIMD_INLINE Vector<T, A> profile(const OnlineStep<T>& step, Index i, T spacing, T middle,
+                                  T period) {
+  using V = Vector<T, A>;
+  const V negligible(sizeof(T) == 4 ? -17 : -37);  // where a Gaussian is lost in rounding
+  V gap = xsimd::abs(load<A>(step.counting + i) * V(spacing) - V(middle));
+  gap = xsimd::min(gap, V(period) - gap);
+  if (step.bubble) return gap * gap;
+  const V exponent = gap * gap * V(T(-0.5) / (step.sigma * step.sigma));
+  return xsimd::select(exponent < negligible, V(0), xsimd::exp(xsimd::max(exponent, negligible)));
 }
 
 template <class T, class A>
 XSIMD_INLINE void fill_pulls(const OnlineStep<T>& step) {
   using V = Vector<T, A>;
-  const Index rows = step.rows, cols = step.cols, row = step.winner / cols,
-              odd = step.shift > 0 ? cols + panel_width<T> : 0;
+  constexpr Index lanes = V::size;
+  const Index rows = step.rows, cols = step.cols, row = Row(step.winner) / Row(cols);
   const T x = T(step.winner - row * cols) + T(row % 2) * step.shift;
-  profile<T, A>(step, cols, 1, x, step.width, step.across);
-  if (odd) profile<T, A>(step, cols, 1, x - step.shift, step.width, step.across + odd);
-  profile<T, A>(step, rows, step.spacing, T(row) * step.spacing, step.height, step.down);
+  for (Index r = 0; r < rows; r += lanes)
+    profile<T, A>(step, r, step.spacing, T(row) * step.spacing, step.height)
+        .store_unaligned(step.down + r);
   const V rate(step.rate), reach(step.sigma * step.sigma * T(bubble_margin));
-  for (Index r = 0; r < rows; ++r)
-    for (Index c = 0; c < cols; c += V::size) {
-      const V across = load<A>(step.across + r % 2 * odd + c), down(step.down[r]);
-      (step.bubble ? xsimd::select(across + down <= reach, rate, V(0)) : across * down * rate)
-          .store_unaligned(step.pull + r * cols + c);
-    }
+  // From the right, so that what spills past a row's end is overwritten.
+  for (Index c = (cols - 1) / lanes * lanes; c >= 0; c -= lanes) {
+    const V even = profile<T, A>(step, c, 1, x, step.width);
+    const V odd = step.shift > 0 ? profile<T, A>(step, c, 1, x - step.shift, step.width) : even;
+    const auto fill = [&](auto pull_of) COVEY_INLINE_LAMBDA {
+      for (Index r = 0; r < rows; r += 2) {
+        pull_of(even, V(step.down[r])).store_unaligned(step.pull + r * cols + c);
+        if (r + 1 < rows)
+          pull_of(odd, V(step.down[r + 1])).store_unaligned(step.pull + (r + 1) * cols + c);
+      }
+    };
+    if (step.bubble)
+      fill([&](V across, V down) { return xsimd::select(across + down <= reach, rate, V(0)); });
+    else
+      fill([&](V across, V down) { return across * rate * down; });
+  }
 }
 
 /// Moves the units and returns the next row's best one. Every array is padded by four panels.
 template <class T, class A>
-Index online_step(const OnlineStep<T>& step) {
+Index online_step(const OnlineStep<T>& given) {
   using V = Vector<T, A>;
   constexpr int vectors = 4;
   constexpr Index lanes = V::size, strip = vectors * lanes;
+  const OnlineStep<T> step = given;  // a copy, which no store can change
   fill_pulls<T, A>(step);
+  COVEY_UNROLL
+  for (int v = 0; v < vectors; ++v) V(0).store_unaligned(step.pull + step.units + v * lanes);
   RunningMin<T, A> best;
   for (Index i = 0, strips = (step.units + strip - 1) / strip; i < strips; ++i) {
     const Index unit = (step.backwards ? strips - 1 - i : i) * strip;
-    V pull[vectors], any(0);
-    COVEY_UNROLL
-    for (int v = 0; v < vectors; ++v) any |= pull[v] = load<A>(step.pull + unit + v * lanes);
-    if (xsimd::any(any != V(0)))
-      online_strip<true>(step, unit, pull, best);
-    else
-      online_strip<false>(step, unit, pull, best);
+    best.offer_in_any_order(step.units - unit > strip / 2
+                                ? online_strip<vectors, T, A>(step, unit)
+                                : online_strip<vectors / 2, T, A>(step, unit),
+                            Lane<T>(unit));
   }
-  return best.across_lanes().index;
+  // The winner lies in the first strip that has the least square.
+  const V least(xsimd::reduce_min(best.value));
+  const Index first =
+      xsimd::reduce_min(xsimd::select(xsimd::batch_bool_cast<Lane<T>>(best.value == least),
+                                      best.index, decltype(best.index)(Lane<T>(step.units))));
+  std::uint64_t ties = 0;
+  COVEY_UNROLL
+  for (int v = 0; v < vectors; ++v)
+    ties |= (load<A>(step.pull + first + v * lanes) == least).mask() << v * lanes;
+  return first + std::countr_zero(ties);
 }
 
 }  // namespace covey::simd
