@@ -38,7 +38,7 @@ class Job:
 class Row:
     name: str
     build: Callable[[], Job]
-    target: float = 2
+    target: float | None = 2
     megabytes: float | None = None
 
 

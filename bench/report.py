@@ -32,7 +32,9 @@ def line(figures: Figures) -> str:
     remarks = [figures["note"]] if figures["note"] else []
     if peer := fastest(figures):
         cost = f"{figures['peers'][peer]:.2g} ({figures['peer_megabytes'][peer]:.0f})"
-        cells[2:] = peer, cost, f"{ratio(figures):.1f}x", f"{figures['target']:g}x"
+        cells[2:5] = peer, cost, f"{ratio(figures):.1f}x"
+    if peer and figures["target"]:
+        cells[5] = f"{figures['target']:g}x"
         remarks += ["**under**"] * (round(ratio(figures), 1) < figures["target"])
     if figures["limit"] and figures["megabytes"] > figures["limit"]:
         remarks.append(f"**over {figures['limit']:.0f} MB**")

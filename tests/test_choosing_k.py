@@ -84,3 +84,25 @@ def test_weights_count_as_rows():
         cv.choose_k(values, sample_weight=weights).best == cv.choose_k(np.repeat(values, 100)).best
     )
     assert cv.som(values, sample_weight=weights).shape == cv.som(np.repeat(values, 100)).shape
+
+
+@pytest.mark.parametrize("d", [1, 2])
+@pytest.mark.parametrize("step", [1, 0.5])
+def test_a_rounded_blob_is_one_cluster(d, step):
+    X = np.round(make("normal", 500, d) * 0.5) * step
+    assert cv.choose_k(X).best == len(cv.isodata(X, 3).sizes) == 1
+
+
+def test_repeated_points_are_clusters():
+    assert cv.choose_k(np.repeat([0, 10, 20], [30, 100, 50])).best == 3
+    assert cv.choose_k(np.repeat([0, 1, 2, 20, 21, 22], 40)).best == 2
+
+
+def test_a_small_blob_is_seldom_split():
+    assert sum(cv.choose_k(make("normal", 12, 2, seed)).best > 1 for seed in range(40)) <= 2
+
+
+@pytest.mark.parametrize("criterion", ["auto", "gap", "calinski_harabasz"])
+def test_weights_may_sum_to_one(criterion):
+    X = separated(3, 150, 2)[0]
+    assert cv.choose_k(X, criterion=criterion, sample_weight=np.full(150, 1 / 150)).best == 3

@@ -122,3 +122,15 @@ def test_votes_and_mushrooms(covey, outside):
     assert covey(f"condorcet {votes} --target 1 --json")["adjusted_rand"] > 0.45
     assert covey(f"mona {votes} --target 1 -k 2 --json")["adjusted_rand"] > 0.4
     assert "8,124 rows x 22 columns" in covey(f"condorcet {mushrooms} --target 1")
+
+
+def test_an_ending_is_not_a_lie(covey):
+    assert "cannot write a table as .parquet" in covey("kmeans iris -k 3 -o out.parquet", 1)
+    assert not Path("out.parquet").exists()
+
+
+@pytest.mark.parametrize("kind", ["labels", "projection"])
+def test_a_map_with_a_class_left_blank(covey, kind):
+    Path("gap.csv").write_text("x,y,class\n0,0,a\n0,1,\n9,9,b\n9,8,b\n")
+    facts = covey(f"som gap.csv --json --plot map.png --plot-kind {kind}")
+    assert facts["share_in_a_unit_of_their_class"] == 1

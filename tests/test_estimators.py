@@ -63,3 +63,9 @@ def test_mixed_frames():
         estimators.Condorcet(),
     ):
         assert cv.adjusted_rand(model.fit(frame).predict(frame), Y) == 1
+
+
+@pytest.mark.parametrize("estimator", [estimators.KMeans, estimators.AgglomerativeClustering])
+def test_masked_cells_are_missing(estimator):
+    with pytest.raises(ValueError, match="NaN at row 2"):
+        estimator(2).fit(np.ma.masked_equal([[0, 0], [1, 1], [999, 2], [5, 5]], 999))

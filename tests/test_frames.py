@@ -51,3 +51,37 @@ def test_dates_count_as_numbers_under_gower():
         {"when": pd.to_datetime(["2020-01-01", "2020-01-02", "2020-01-05", None]), "same": 1}
     )
     assert_allclose(cv.pdist(frame, "gower"), np.array([1, 4, 0, 3, 0, 0]) / 8)
+
+
+@pytest.mark.parametrize("fit", FITS[:2])
+def test_a_row_of_a_frame_is_matched_by_name(fit):
+    model = fit(PANDAS)
+    assert model.predict(PANDAS.iloc[0, ::-1]) == model.predict(PANDAS)[0]
+
+
+@pytest.mark.parametrize("series", [pd.Series, pl.Series])
+def test_a_series_is_not_taken_for_distances(series):
+    values = series([1.0, 2, 3, 10, 11, 12])
+    with pytest.raises(ValueError, match="to_frame"):
+        cv.linkage(values)
+    assert cv.linkage(values, metric="precomputed").n_leaves == 4
+
+
+def test_distances_are_matched_to_a_tree_by_name():
+    rows = pd.DataFrame(IRIS.data[::15], list("abcdefghij"))
+    tree, D = cv.linkage(rows), pd.DataFrame(cv.squareform(cv.pdist(rows)), rows.index, rows.index)
+    assert tree.cophenetic_correlation(D.iloc[::-1, ::-1]) == tree.cophenetic_correlation(D)
+    assert_array_equal(tree.optimal_order(D.iloc[::-1]), tree.optimal_order(D))
+
+
+def test_a_scaler_inverts_by_name():
+    scaler = cv.Scaler.fit(PANDAS)
+    assert_allclose(scaler.inverse(cv.standardize(PANDAS).iloc[:, ::-1]), PANDAS)
+    with pytest.raises(ValueError, match="1 columns"):
+        scaler.inverse(np.ones((3, 1)))
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_huge_integers_beside_floats_are_refused(frame):
+    with pytest.raises(ValueError, match="column 't' of X has integers"):
+        cv.pdist(frame({"t": [2**60, 2**60 + 1], "x": [0.5, 0.5]}))

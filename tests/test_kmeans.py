@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from inputs import make, seeds, shapes
+from inputs import make, seeds, separated, shapes
 from numpy.testing import assert_allclose, assert_array_equal
 
 import covey as cv
@@ -187,3 +187,30 @@ def test_restarts_and_seeds():
 def test_bad_input(k, options, message):
     with pytest.raises(ValueError, match=message):
         cv.kmeans([0.1, 0.1, 0.1, 0.7, 3], k, **options)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("d", "k"), [(2, 150), (17, 40), (40, 8), (300, 130)])
+def test_every_path_of_the_assigner_is_the_textbooks(d, k, weighted):
+    X = make("normal", 400_000 // (d + 40), d)
+    weights = np.arange(len(X)) % 3 + 0.5 if weighted else None
+    labels, centers = naive.lloyd(X, X[:k], 6, weights)[:2]
+    result = cv.kmeans(X, k, init=X[:k], max_iter=6, sample_weight=weights)
+    assert_array_equal(result.labels, labels)
+    assert_allclose(result.centers, centers, rtol=1e-10, atol=1e-10)
+
+
+@pytest.mark.parametrize("gap", [1e2, 1e5, 1e8, 1e12])
+def test_detail_that_float32_would_lose(gap):
+    groups, labels = separated(6, 6000, 2)
+    X = groups + gap * (labels[:, None] % 2)
+    assert cv.adjusted_rand(cv.kmeans(X, 6), labels) == 1
+
+
+@pytest.mark.parametrize(
+    ("d", "k", "error"), [(2, 50, 340.0625), (8, 30, 20043.48), (16, 100, 46359.52)]
+)
+def test_noise_is_quantized_as_well_as_by_bkmeans(d, k, error):
+    """The errors are the means of ten runs of bkmeans 1.3."""
+    X = make("normal", 5000, d)
+    assert max(cv.kmeans(X, k, seed=seed).sse for seed in range(5)) < 1.003 * error

@@ -189,3 +189,16 @@ def test_ward_with_hubs(n):
     X = make("normal", n, 48)
     X *= np.linspace(1, 3, n)[:, None] / np.linalg.norm(X, axis=1, keepdims=True)
     assert_allclose(cv.linkage(X).heights, hierarchy.linkage(X, "ward")[:, 2], rtol=1e-9)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("n", [700, 5000], ids=["scanned", "on the tree"])
+def test_single_linkage_on_points_and_on_their_distances(shape, n):
+    X = make(shape, n, 3)
+    assert_allclose(cv.linkage(X, "single").heights, cv.linkage(cv.pdist(X), "single").heights)
+
+
+def test_distances_that_went_through_float32_are_still_ambiguous():
+    D = (1 - np.corrcoef(make("normal", 30, 9).astype("f"), dtype="f")).astype(float)
+    with pytest.raises(ValueError, match="ambiguous"):
+        cv.linkage(D, "average")

@@ -77,3 +77,14 @@ def test_names_stay_text():
 
 def test_hexagons_have_six_corners():
     assert {len(path.vertices) - 1 for path in SOM.plot().collections[0].get_paths()} == {6}
+
+
+def test_a_heat_map_says_when_the_columns_are_at_fault():
+    X = np.c_[make("normal", 9, 3), np.ones(9)]
+    with pytest.raises(ValueError, match=r"columns cannot be clustered.*row 3 is constant"):
+        cv.plot.heatmap(X, method="average", metric="correlation")
+
+
+def test_the_silhouette_plot_takes_p():
+    ax = cv.plot.silhouette(IRIS, IRIS.target, "minkowski", p=0.3)
+    assert ax.lines[0].get_xdata()[0] == cv.silhouette(IRIS, IRIS.target, "minkowski", p=0.3)

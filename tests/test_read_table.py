@@ -222,3 +222,29 @@ def test_cells_keep_their_meaning(read):
     ]:
         with pytest.raises(ValueError, match=message):
             read(content)
+
+
+@pytest.mark.parametrize(
+    ("text", "features"),
+    [
+        ("Ca,NO\n1,3.5\n2,4.5\n2,1.3\n", ("Ca", "NO")),
+        ("party,yes,no\nA,5,7\nB,6,2\nC,1,9\n", ("yes", "no")),
+        ("tempo,key\n90,3\n95,3\n80,7\n", ("tempo", "key")),
+        ("No.,x\n4,3\n9,3\n11,7\n", ("x",)),
+        ("x,row\n4,1\n9,2\n4,3\n", ("x",)),
+    ],
+)
+def test_a_header_alone_makes_no_identifier_of_a_common_word(read, text, features):
+    assert read(text).columns == features
+
+
+def test_a_last_row_called_max(read):
+    people = "name,a,b\nAnn,170,25\nBob,180,30\nEve,175,41\n"
+    with pytest.warns(UserWarning, match="'Max' is kept"):
+        assert len(read(people + "Max,180,25\n")) == 4
+    with pytest.warns(UserWarning, match="'Max', is left out"):
+        assert len(read(people + "Max,180,41\n")) == 3
+
+
+def test_a_number_may_spell_missing(read):
+    assert_array_equal(read("a,b\n1,-999\n2,3\n", missing=-999).data, [[1, np.nan], [2, 3]])

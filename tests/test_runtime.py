@@ -32,6 +32,7 @@ CALLS = {
     "single cityblock": lambda X, **o: cv.linkage(X, "single", "cityblock", **o).matrix,
     "complete cityblock": lambda X, **o: cv.linkage(X, "complete", "cityblock", **o).matrix,
     "diana": lambda X, **o: cv.diana(X, **o).heights,
+    "cophenetic_correlation": lambda X, **o: cv.linkage(X).cophenetic_correlation(cv.pdist(X), **o),
     "kmeans": lambda X, **o: cv.kmeans(X, 3, **o).labels,
     "kmeans centres": lambda X, **o: cv.kmeans(X, 30, **o).sse,
     "forgy": lambda X, **o: cv.forgy(X, 3, **o).labels,
@@ -92,7 +93,8 @@ def test_bad_values_are_named(call):
     for value in (np.nan, np.inf):
         X = make("normal", 40, 3)
         X[7, 2] = value
-        for form in (X, np.ma.masked_invalid(X)):
+        masked = np.ma.masked_array(np.nan_to_num(X, posinf=0), ~np.isfinite(X))
+        for form in (X, masked, list(masked)):
             with pytest.raises(ValueError, match="row 7, column 2"):
                 call(form)
     for X in (
@@ -148,13 +150,14 @@ def test_calls_from_several_threads():
 @posix_only
 def test_fork():
     code = """
-import os, numpy as np, covey as cv
-X = np.random.default_rng(0).random((50_000, 3))
-sse = cv.kmeans(X, 20, threads=2).sse
+import os, numpy as np
+from test_runtime import CALLS, make
+X = make("blobs", 1500, 4)
+before = [call(X, threads=2) for call in CALLS.values()]
 if os.fork() == 0:
-    os._exit(cv.kmeans(X, 20, threads=2).sse != sse)
+    os._exit(not all(map(np.array_equal, before, (call(X, threads=2) for call in CALLS.values()))))
 print(os.wait()[1])"""
-    assert run_python(code) == "0\n"
+    assert run_python(code, cwd=Path(__file__).parent) == "0\n"
 
 
 LONG_CALLS = {
@@ -167,6 +170,13 @@ LONG_CALLS = {
     "kmeans": lambda X: cv.kmeans(X, 20_000),
     "exchange": lambda X: cv.kmeans(X, 50, method="exchange", init="forgy"),
     "choose_k": lambda X: cv.choose_k(X, range(1, 200)),
+    "isodata": lambda X: cv.isodata(X, 100),
+    "lbg": lambda X: cv.lbg(X, 20_000),
+    "batch som": lambda X: cv.som(X, (50, 50), epochs=999),
+    "fine_tune": lambda X: cv.SOM(X[None, :999]).fine_tune(X[:999], thirds(X[:999]), epochs=9999),
+    "cdist": lambda X: cv.cdist(X[:500], X, "minkowski", p=2.5),
+    "genie": lambda X: cv.linkage(X, "genie"),
+    "mona": lambda X: cv.mona(np.eye(3000, dtype=bool)),
     "som": lambda X: cv.som(X, (50, 50), mode="online", epochs=999),
     "silhouette": lambda X: cv.silhouette(X, thirds(X)),
     "condorcet": lambda X: cv.condorcet(np.round(X[:, :20] * 3)),

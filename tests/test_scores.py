@@ -51,3 +51,14 @@ def test_bad_labels(score):
     ]:
         with pytest.raises(ValueError, match=message):
             score(X, labels)
+
+
+def test_clusters_with_one_mean_are_the_worst():
+    assert cv.davies_bouldin([0, 2, 1, 1], [0, 0, 1, 1]) == np.inf
+
+
+def test_silhouette_of_one_variable():
+    x = np.array([1.0, 2, 3, 10, 11, 12])
+    labels = cv.kmeans(x, 2)
+    expected = metrics.silhouette_score(x[:, None], labels.labels)
+    assert cv.silhouette(x, labels) == cv.silhouette(x.tolist(), labels) == pytest.approx(expected)

@@ -109,3 +109,11 @@ def test_image_files(tmp_path):
     exif[0x0112] = 6
     Image.fromarray(ramp).save(tmp_path / "turned.jpg", exif=exif, quality=95)
     assert_allclose(cv.read_image(tmp_path / "turned.jpg"), np.rot90(ramp, -1).astype(int), atol=4)
+
+
+def test_one_channel_files_and_masks(tmp_path):
+    image, path = np.arange(12, dtype="u1").reshape(3, 4, 1), tmp_path / "grey.png"
+    cv.write_image(image, path)
+    assert cv.psnr(path, image[:, :, 0]) == np.inf
+    with pytest.raises(ValueError, match="masked"):
+        cv.psnr(np.ma.masked_equal(image, 5), image)

@@ -5,7 +5,7 @@ import numpy as np
 import covey as cv
 from bench.data import make
 from bench.harness import Job, Row
-from bench.peers import peer
+from bench.peers import in_r, peer
 
 
 def same_distances(ours: np.ndarray, theirs: np.ndarray) -> bool:
@@ -31,6 +31,13 @@ def cdist(n: int, m: int, d: int) -> Job:
         "scikit-learn": lambda: peer("sklearn.metrics:pairwise_distances")(A, B),
     }
     return Job(lambda: cv.cdist(A, B), peers, same_distances)
+
+
+def gower(n: int, d: int) -> Job:
+    X = make("blobs", n, d)
+    X[::7, 0] = np.nan
+    peers = {"R cluster": lambda: in_r("cluster", X, "daisy(X, 'gower')", "fit")}
+    return Job(lambda: cv.pdist(X, "gower"), peers, same_distances)
 
 
 def squareform(n: int) -> Job:
@@ -66,6 +73,8 @@ ROWS = [
         Row(f"wide/cdist {n}x{m}x{d}", partial(cdist, n, m, d))
         for n, m, d in [(3000, 5000, 20), (200_000, 5, 20), (1, 200_000, 20), (2000, 2000, 512)]
     ),
+    Row("wide/pdist gower 3001x37", partial(gower, 3001, 37)),
+    Row("size/pdist euclidean 32000x8", partial(pdist, "euclidean", 32_000, 8)),
     Row("wide/squareform 5000", partial(squareform, 5000)),
     Row("wide/standardize 500000x20", partial(standardize, 500_000, 20)),
 ]

@@ -6,7 +6,7 @@ import numpy as np
 import covey as cv
 from bench.data import SHAPES, columns_of, make, outside
 from bench.harness import Job, Row
-from bench.peers import peer
+from bench.peers import in_r, peer
 
 ITERATIONS = 20
 
@@ -75,6 +75,44 @@ def default(shape: str, n: int, d: int, k: int, rival: str = "sklearn.cluster:KM
     return Job(
         lambda: cv.kmeans(X, k), peers, lambda ours, theirs: ours.sse <= theirs.inertia_ * 1.003
     )
+
+
+def single_moves(method: str, n: int, d: int, k: int) -> Job:
+    X = make("blobs", n, d, spread=1)
+    algorithm = {"macqueen": "MacQueen", "hartigan": "Hartigan-Wong"}[method]
+    call = f"kmeans(X, X[1:{k}, ], iter.max = 300, algorithm = '{algorithm}')"
+    return Job(
+        lambda: cv.kmeans(X, k, method=method, init=X[:k]),
+        {"R": lambda: in_r("stats", X, call, "fit$tot.withinss")},
+        lambda ours, theirs: ours.sse <= theirs[0] * 1.01,
+    )
+
+
+def choose_k(shape: str, n: int, d: int) -> Job:
+    X, ks = make(shape, n, d), range(1, 11)
+
+    def elbow() -> list[float]:
+        return [peer("sklearn.cluster:KMeans")(k, random_state=0).fit(X).inertia_ for k in ks]
+
+    return Job(
+        lambda: cv.choose_k(X, ks),
+        {"scikit-learn": elbow},
+        lambda ours, errors: ours.sse.sum() <= sum(errors) * 1.003,
+    )
+
+
+def isodata(shape: str, n: int, d: int, k: int) -> Job:
+    X = make(shape, n, d)
+    return Job(lambda: cv.isodata(X, k), {}, np.equal, lambda fit: f"{len(fit.sizes)} clusters")
+
+
+def scatter(n: int, d: int) -> Job:
+    X, labels = make("blobs", n, d), np.arange(n) % 20
+
+    def in_numpy() -> np.ndarray:
+        return sum(np.cov(X[labels == c].T, ddof=0) * np.sum(labels == c) for c in range(20))
+
+    return Job(lambda: cv.scatter(X, labels).within, {"NumPy": in_numpy}, np.allclose)
 
 
 def estimator(name: str, n: int, d: int, k: int) -> Job:
@@ -154,7 +192,7 @@ ROWS = [
     ),
     lloyd_row("wide", 500_000, 16, 256, 2, "blobs", "f8"),
     lloyd_row("wide", 1000, 5, 7, 2, "blobs", "f8"),
-    *(lloyd_row("dimension", 30_000, d, 100, 2, "uniform") for d in (1, 4, 16, 64, 256, 700)),
+    *(lloyd_row("dimension", 30_000, d, 100, 2, "uniform") for d in (1, 4, 16, 64, 256, 1024)),
     # The default call does more than scikit-learn's, and should take no longer.
     *(
         Row(f"wide/kmeans {shape} {n}x{d} k={k}", partial(default, shape, n, d, k), 1)
@@ -187,6 +225,25 @@ ROWS = [
         Row(f"wide/{name} 500000x16", partial(score, name, 500_000, 16))
         for name in ("calinski_harabasz", "davies_bouldin", "adjusted_rand")
     ),
+    Row("wide/scatter 500000x16", partial(scatter, 500_000, 16)),
+    *(
+        Row(f"wide/{method} 50000x10 k=20", partial(single_moves, method, 50_000, 10, 20))
+        for method in ("macqueen", "hartigan")
+    ),
+    *(
+        Row(f"wide/choose_k {shape} {n}x{d}", partial(choose_k, shape, n, d))
+        for shape, n, d in [("blobs", 300, 4), ("blobs", 100_000, 10), ("uniform", 20_000, 30)]
+    ),
+    *(
+        Row(f"wide/isodata {shape} 40000x10", partial(isodata, shape, 40_000, 10, 20))
+        for shape in ("blobs", "uniform")
+    ),
+    lloyd_row("size", 10_000_000, 2, 100),
+    lloyd_row("size", 5_000_000, 16, 256),
+    lloyd_row("size", 2_000_000, 128, 256),
+    lloyd_row("size", 10_000_000, 32, 8),
+    Row("size/kmeans blobs 3000000x10 k=50", partial(default, "blobs", 3_000_000, 10, 50), 1),
+    Row("size/silhouette 60000x16", partial(score, "silhouette", 60_000, 16)),
     Row("wide/condorcet 1000000x20", partial(condorcet, 1_000_000)),
     Row("interface/estimator KMeans 100000x10", partial(estimator, "KMeans", 100_000, 10, 50), 1),
     *(

@@ -56,6 +56,19 @@ def diana(n: int, d: int) -> Job:
     return Job(lambda: cv.diana(X), peers if n <= 2000 else {}, same_heights)
 
 
+def mona(n: int, d: int) -> Job:
+    X = make("blobs", n, d) > 0
+    peers = {"R cluster": lambda: in_r("cluster", X, "mona(X)", "sum(fit$step > 0)")}
+    return Job(lambda: cv.mona(X), peers, lambda ours, splits: len(ours.splits) == splits[0])
+
+
+def cophenetic(n: int) -> Job:
+    X = make("blobs", n, 10)
+    tree, D = cv.linkage(X), cv.pdist(X)
+    peers = {"SciPy": lambda: peer("scipy.cluster.hierarchy:cophenet")(tree, D)[0]}
+    return Job(lambda: tree.cophenetic_correlation(D), peers, np.isclose)
+
+
 def optimal_order(n: int) -> Job:
     X = make("blobs", n, 10)
     tree, D = cv.linkage(X), cv.pdist(X)
@@ -139,6 +152,11 @@ ROWS = [
     ),
     Row("wide/genie 200000x3", partial(genie, 200_000, 3)),
     Row("wide/diana 20000x8", partial(diana, 20_000, 8)),
+    Row("wide/mona 20000x30", partial(mona, 20_000, 30)),
+    Row("wide/cophenetic correlation 5000", partial(cophenetic, 5000)),
+    row("size", "single", 10_000_000, 2),
+    row("size", "single", 200_000, 10),
+    row("size", "ward", 200_000, 10),
     Row("wide/optimal order 1500", partial(optimal_order, 1500)),
     Row("wide/cut 200000", partial(cut, 200_000)),
     *(

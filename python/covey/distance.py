@@ -8,7 +8,7 @@ import numpy as np
 from covey import _core
 from covey._input.arguments import Execution, choice
 from covey._input.arrays import floats, new_points, points
-from covey._input.frames import column_names, is_frame, library
+from covey._input.frames import aligned, column_names, is_frame, library
 from covey._input.metrics import observations
 from covey._result import Result, record
 from covey._types import Array, Data, Names, Progress
@@ -129,7 +129,10 @@ class Scaler(Result):
 
     def inverse(self, X: Data) -> Array:
         """Standardized rows, such as centres, in the original units."""
-        original: Array = floats(X) * self.scale + self.center
+        array = floats(aligned(X, self.columns))
+        if array.shape[-1] != len(self.center) and (array.ndim, len(self.center)) != (1, 1):
+            raise ValueError(f"X has {array.shape[-1]} columns, and the scaler {len(self.center)}")
+        original: Array = array * self.scale + self.center
         return original
 
     def __repr__(self) -> str:

@@ -11,7 +11,7 @@ void test_assigners(Index n, Index d, bool coarse, const Context& context) {
   const auto X = blobs<T>(n, d, coarse);
   for (const double cache : {default_cache_bytes, double(n * d * sizeof(T) - 1), 0.0}) {
     Assigner<T> assigner(X.view(), {}, context, cache);
-    Matrix<T> centers(MatrixView(X.row(0), 50, d));
+    Matrix<T> centers(MatrixView(X.row(0), 90, d));
     Random random(1);
     bool same = true;
     for (int step = 0; step < 40; ++step) {

@@ -5,7 +5,7 @@ using namespace covey;
 void test_trees() {
   const Context context(3);
   for (const Index d : {2, 20}) {
-    const auto X = blobs<double>(2100, d);
+    const auto X = blobs<double>(d == 2 ? 3300 : 2100, d);
     const Buffer<double> stored = pdist(X.view());
     const std::span<const double> D(stored);
     for (int method = 0; method <= int(LinkageMethod::genie); ++method) {

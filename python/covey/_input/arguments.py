@@ -12,19 +12,22 @@ from covey._extras import need
 from covey._types import Progress, Seed
 
 _LARGEST_INTEGER = 2**31 - 1
+_INTEGERS = (int, np.integer)
+_NUMBERS = (float, int, np.floating, np.integer)
 
 
 def choice(name: str, value: object, options: Sequence[str]) -> int:
     """The position of a value among the options, which is also its enumerator in the core."""
     if not isinstance(value, str):
         raise TypeError(f"{name} must be a string, one of {', '.join(options)}; got {value!r}")
-    if value.lower() not in options:
-        raise ValueError(f"{name} must be one of {', '.join(options)}; got {value!r}")
-    return options.index(value.lower())
+    try:
+        return options.index(value.lower())
+    except ValueError:
+        raise ValueError(f"{name} must be one of {', '.join(options)}; got {value!r}") from None
 
 
 def integer(name: str, value: Any, least: int = 1, most: int = _LARGEST_INTEGER) -> int:
-    if isinstance(value, bool | np.bool_) or not isinstance(value, int | np.integer):
+    if isinstance(value, bool) or not isinstance(value, _INTEGERS):
         raise TypeError(f"{name} must be an integer, not {value!r}")
     if value < least:
         raise ValueError(f"{name} must be at least {least}, not {value}")
@@ -34,7 +37,7 @@ def integer(name: str, value: Any, least: int = 1, most: int = _LARGEST_INTEGER)
 
 
 def number(name: str, value: Any, least: float = 0) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
+    if isinstance(value, bool) or not isinstance(value, _NUMBERS):
         raise TypeError(f"{name} must be a number, not {value!r}")
     if math.isnan(value) or value < least:
         raise ValueError(f"{name} must be at least {least}, not {value}")

@@ -10,6 +10,7 @@ from covey._types import Array, Data, Names
 from covey.table import Table
 
 _EXACT_INTEGERS = 2**53
+_FLOAT64, _FLOAT32 = np.dtype(np.float64), np.dtype(np.float32)
 _LARGE_OFFSET = 64  # in widths of the data
 
 
@@ -27,6 +28,14 @@ def is_number(value: object) -> bool:
     return isinstance(value, Number | np.bool_) and not isinstance(value, complex)
 
 
+def _can_mask(X: object) -> bool:
+    return hasattr(X, "mask") and isinstance(X, np.ma.MaskedArray)  # spares importing numpy.ma
+
+
+def is_masked(X: Data) -> bool:
+    return _can_mask(X) and bool(np.ma.is_masked(X))
+
+
 def plain_array(X: Data, name: str) -> Array:
     """X as an array of its own dtype. Masked cells become missing ones."""
     if isinstance(X, Table):
@@ -40,7 +49,9 @@ def plain_array(X: Data, name: str) -> Array:
         )
     if library(X) == "scipy":
         raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray()")
-    if hasattr(X, "mask") and isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
+    if isinstance(X, list | tuple) and X and _can_mask(X[0]):
+        X = np.ma.stack(X)
+    if is_masked(X):
         filled: Array = np.ma.filled(X.astype(X.dtype if X.dtype.kind == "f" else object), np.nan)
         return filled
     try:
@@ -81,8 +92,34 @@ def _from_objects(cells: Array, name: str, columns: Names) -> Array:
     return values
 
 
+def _check_exact(integers: Array, name: str) -> None:
+    largest = max(int(integers.max()), -int(integers.min()))
+    if largest > _EXACT_INTEGERS:
+        raise ValueError(
+            f"{name} has integers up to {largest}, and float64 is exact only to 2**53: "
+            "subtract an offset, or accept rounding with .astype(float)"
+        )
+
+
+def _check_columns(X: Data, array: Array, name: str) -> None:
+    """The core looks for NaN too, but it knows neither the columns' names nor their types."""
+    if (gaps := np.isnan(array)).any():
+        place = _place(tuple(np.argwhere(gaps)[0]), column_names(X))
+        raise ValueError(
+            f"{name} has NaN at {place}, a missing value. "
+            "Fill it in, leave its row or column out, or build a tree with metric='gower'"
+        )
+    for column in X.columns if is_frame(X) else ():
+        if (values := X[column].to_numpy()).dtype.kind in "iu":
+            _check_exact(values, f"column {column!r} of {name}")
+
+
 def floats(X: Data, name: str = "X") -> Array:
     """X as a C-ordered array of float32 if it is one, else of float64."""
+    if type(X) is np.ndarray and (X.dtype is _FLOAT64 or X.dtype is _FLOAT32) and X.ndim:
+        flags = X.flags
+        if flags.c_contiguous and flags.aligned:
+            return X
     array = plain_array(X, name)
     kind, size = array.dtype.kind, array.dtype.itemsize
     if kind in "OUST":
@@ -90,19 +127,10 @@ def floats(X: Data, name: str = "X") -> Array:
     elif kind not in "fiub":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
     elif kind in "iu" and size == 8 and array.size:
-        largest = max(int(array.max()), -int(array.min()))
-        if largest > _EXACT_INTEGERS:
-            raise ValueError(
-                f"{name} has integers up to {largest}, and float64 is exact only to 2**53: "
-                "subtract an offset, or accept rounding with .astype(float)"
-            )
+        _check_exact(array, name)
     array = np.ascontiguousarray(array, np.float32 if (kind, size) == ("f", 4) else np.float64)
-    # The core looks for NaN too, but it does not know the columns' names.
-    if array is not X and (columns := column_names(X)) and (gaps := np.isnan(array)).any():
-        raise ValueError(
-            f"{name} has NaN at {_place(tuple(np.argwhere(gaps)[0]), columns)}, a missing value. "
-            "Fill it in, leave its row or column out, or build a tree with metric='gower'"
-        )
+    if column_names(X) and array.size and not max(array.max(), -array.min()) < _EXACT_INTEGERS:
+        _check_columns(X, array, name)
     return array if array.flags.aligned else array.copy()
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from covey import _core
 from covey._input.arrays import floats, new_points, points_for_centres, same_type, weights
 from covey._input.frames import library
+from covey._input.options import KMeansOptions
 from covey._types import Array, Data, Names
 from covey.table import Table
 
@@ -51,7 +52,7 @@ def _summarize(
 ) -> Summary:
     if weight is not None and not weight.any():
         return block[:0], weight[:0]
-    options = (0, init, None, 1, 0, None, (seed + start) % 2**64)
+    options = KMeansOptions(init=init, seed=(seed + start) % 2**64)
     rows = _core.initial_centers(block, min(count, len(block)), options, weight, (threads, None))
     masses = _step(rows, threads, block, weight, start)[1]
     return rows[masses > 0], masses[masses > 0]

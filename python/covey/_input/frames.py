@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
+
 from covey._result import brief
 from covey._types import Data, Names
 from covey.table import Table
@@ -10,6 +12,8 @@ from covey.table import Table
 
 def library(X: object) -> str:
     """The package that defines the type of X, or the nearest of its bases that covey knows."""
+    if type(X) is np.ndarray:
+        return "numpy"
     for cls in type(X).__mro__:
         package = cls.__module__.partition(".")[0]
         if package in ("numpy", "pandas", "polars", "dask", "scipy"):
@@ -19,6 +23,10 @@ def library(X: object) -> str:
 
 def is_frame(X: object) -> bool:
     return library(X) in ("pandas", "polars") and hasattr(X, "columns")
+
+
+def is_series(X: object) -> bool:
+    return library(X) in ("pandas", "polars") and type(X).__name__ == "Series"
 
 
 def column_names(X: Data) -> Names:
@@ -38,6 +46,8 @@ def row_names(X: Data) -> Names:
 
 def aligned(X: Data, expected: Names, name: str = "X") -> Data:
     """X with the expected columns in their order, if both sides have names."""
+    if expected and len(expected) > 1 and is_series(X) and {*expected} <= {*(row_names(X) or ())}:
+        X = X.to_frame().T.infer_objects()  # one row of a frame
     given = column_names(X)
     if expected is None or given is None or given == expected:
         return X

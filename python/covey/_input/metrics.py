@@ -9,7 +9,7 @@ from covey import _core
 from covey._input.arguments import Execution, choice, number
 from covey._input.arrays import floats, two_dimensional
 from covey._input.columns import Column, Value, columns_of
-from covey._input.frames import aligned, column_names, row_names
+from covey._input.frames import aligned, column_names, is_series, row_names
 from covey._types import Array, Data, Names
 
 METRICS = (
@@ -24,6 +24,9 @@ class Metric(NamedTuple):
     p: float = 2.0
     columns: tuple[int, ...] = ()
     column_weights: tuple[float, ...] = ()
+
+
+_EUCLIDEAN = Metric()
 
 
 def _gower_column(parts: list[Column], label: object) -> tuple[int, list[Array]]:
@@ -102,9 +105,14 @@ def observations(
     return arrays, chosen
 
 
-def condensed(D: Data, name: str = "D", threads: int | None = None) -> Array:
-    """Distances, square or condensed, in condensed form."""
-    array = floats(aligned(D, _same_labels(D), name), name)
+def condensed(D: Data, name: str = "D", threads: int | None = None, items: Names = None) -> Array:
+    """Distances, square or condensed, in condensed form: in the order of `items` if D names them."""
+    labels = _same_labels(D)
+    array = floats(aligned(D, labels, name), name)
+    if labels and items and labels != items and sorted(labels) == sorted(items):
+        position = {label: i for i, label in enumerate(labels)}
+        order = [position[item] for item in items]
+        array = array[np.ix_(order, order)]
     if array.ndim == 1 and array.size:
         return array
     with Execution(threads) as execution:
@@ -118,9 +126,9 @@ def _same_labels(D: Data) -> Names:
 
 
 def _looks_like_distances(X: Array) -> bool:
-    if X.shape[0] != X.shape[1] or len(X) < 2:
+    if len(X) != X.shape[1] or len(X) < 2:
         return False
-    tolerance = abs(float(X[0].max())) * (1e-5 if X.dtype == np.float32 else 1e-10)
+    tolerance = abs(float(X[0].max())) * 1e-4  # it may have been through float32, or print
     if not np.all(np.abs(np.diagonal(X)) <= tolerance) or X.min() < -tolerance:
         return False
     return all(np.abs(X[i] - X[:, i]).max() <= tolerance for i in range(len(X)))
@@ -135,7 +143,12 @@ def observations_or_distances(
             raise ValueError("p and column_weights do not apply to precomputed distances")
         return condensed(X, "X", threads), Metric()
     if metric is None:
-        X = floats(X)
+        given, X = X, floats(X)
+        if X.ndim == 1 and is_series(given):
+            raise ValueError(
+                "X is ambiguous: a 1-d X is condensed distances, but a Series is usually one "
+                "variable. Pass X.to_frame() for observations, or metric='precomputed'"
+            )
         if X.ndim == 1:
             return observations_or_distances(X, "precomputed", p, column_weights, threads)
         if _looks_like_distances(two_dimensional(X, "X")):
@@ -144,6 +157,8 @@ def observations_or_distances(
                 "Pass metric='precomputed' if it holds distances, or metric='euclidean' if its "
                 "rows are observations"
             )
+        if p is None and column_weights is None:
+            return X, _EUCLIDEAN
     elif getattr(X, "ndim", 2) == 1:
         if metric == "euclidean":  # SciPy's default, which its users pass along with distances
             return observations_or_distances(X, None, p, column_weights, threads)

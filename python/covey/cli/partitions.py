@@ -5,6 +5,7 @@ from argparse import Namespace
 import numpy as np
 
 import covey as cv
+from covey._input.columns import factorized
 from covey.cli.inputs import Job, execution
 from covey.cli.report import Report
 
@@ -91,10 +92,11 @@ def som(options: Namespace) -> Report:
         topographic_error=result.topographic_error(X),
     )
     if y is not None:
-        result = result.label_units(X, y)
-        report.add(
-            share_in_a_unit_of_their_class=float(np.mean(result.unit_labels.ravel()[units] == y))
-        )
+        known = factorized(y).values >= 0
+        result = result.label_units(X.data[known], y[known])
+        right = result.unit_labels.ravel()[units[known]] == y[known]
+        report.add(share_in_a_unit_of_their_class=float(np.mean(right)))
+        y = y if known.all() else None  # the units carry the classes already
     job.keep(result)
     job.label_rows(units, "unit")
     report.draw = lambda: result.plot(options.plot_kind, X, y)

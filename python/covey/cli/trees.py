@@ -49,10 +49,16 @@ def _grown(options: Namespace, grow: Any) -> Report:
         given = tree if metric == "precomputed" else None
         method = "average" if tree.method == "diana" else tree.method
         job.report.draw = lambda: cv.plot.heatmap(
-            job.features, k, method=method, metric=metric, row_tree=tree, column_tree=given
+            job.features,
+            k,
+            method=method,
+            metric=metric,
+            p=options.p,
+            row_tree=tree,
+            column_tree=given,
         )
     elif options.plot_kind == "silhouette":
-        job.report.draw = lambda: cv.plot.silhouette(job.features, labels, metric)
+        job.report.draw = lambda: cv.plot.silhouette(job.features, labels, metric, p=options.p)
     return job.report
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from covey._input.arrays import is_masked, plain_array
 from covey._types import Array, Data, Seed
 
 
@@ -18,7 +19,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         # The core looks for NaN and infinity itself, on all threads.
         rules = {"dtype": [np.float64, np.float32], "ensure_all_finite": False} | rules
-        rows: Array = validate_data(self, X, reset=fitting, **rules)
+        rows: Array = validate_data(
+            self, plain_array(X, "X") if is_masked(X) else X, reset=fitting, **rules
+        )
         return rows
 
     def _seed(self) -> Seed:

@@ -18,7 +18,7 @@ _FEW_ROWS = 100
 
 
 class _Centres(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
-    def _centres(self, rows: Array, sample_weight: Array | None) -> Array:
+    def _centres(self, rows: Array, sample_weight: Array | None) -> Array | cv.Partition:
         raise NotImplementedError
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
@@ -31,10 +31,13 @@ class _Centres(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  #
             masses = np.bincount(inverse.ravel(), given).astype(float)
             distinct, masses = distinct[masses > 0], masses[masses > 0]
         self._rows_seen = len(rows)
-        self.cluster_centers_ = np.array(self._centres(distinct, masses))
+        found = self._centres(distinct, masses)
+        self.cluster_centers_ = np.array(getattr(found, "centers", found))
         self._n_features_out = len(self.cluster_centers_)
-        self.labels_ = self._nearest(rows)
-        self.inertia_ = self._error(rows, given)
+        if isinstance(found, cv.Partition) and distinct is rows:
+            self.labels_, self.inertia_ = np.array(found.labels), found.sse
+        else:
+            self.labels_, self.inertia_ = self._nearest(rows), self._error(rows, given)
         return self
 
     def _nearest(self, rows: Array) -> Any:
@@ -66,7 +69,7 @@ class _Centres(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  #
         return tags
 
     def _reachable(self, k: int, rows: Array) -> int:
-        """Like scikit-learn, refuse too few rows, and only warn if too few of them differ."""
+        """Like scikit-learn, refuse too few rows; of a few merged rows, warn if too few differ."""
         if k > self._rows_seen:
             raise ValueError(f"n_samples={self._rows_seen} should be >= n_clusters={k}")
         if k > len(rows):
@@ -108,7 +111,7 @@ class KMeans(ClusterMixin, _Centres):  # type: ignore[misc]
         self.random_state, self.n_jobs = random_state, n_jobs
         self.verbose, self.copy_x, self.algorithm = verbose, copy_x, algorithm
 
-    def _centres(self, rows: Array, sample_weight: Array | None) -> Array:
+    def _centres(self, rows: Array, sample_weight: Array | None) -> cv.Partition:
         named = isinstance(self.init, str)
         partition = cv.kmeans(
             rows,
@@ -124,7 +127,7 @@ class KMeans(ClusterMixin, _Centres):  # type: ignore[misc]
             threads=self._threads(),
         )
         self.n_iter_ = partition.n_iter
-        return partition.centers
+        return partition
 
 
 class Isodata(ClusterMixin, _Centres):  # type: ignore[misc]
@@ -146,7 +149,7 @@ class Isodata(ClusterMixin, _Centres):  # type: ignore[misc]
         self.min_distance, self.max_merges, self.max_iter = min_distance, max_merges, max_iter
         self.random_state, self.n_jobs = random_state, n_jobs
 
-    def _centres(self, rows: Array, sample_weight: Array | None) -> Array:
+    def _centres(self, rows: Array, sample_weight: Array | None) -> cv.Partition:
         limits = {
             name: getattr(self, name)
             for name in ("min_size", "max_std", "min_distance", "max_merges", "max_iter")
@@ -165,7 +168,7 @@ class Isodata(ClusterMixin, _Centres):  # type: ignore[misc]
             len(result.centers),
             result.history,
         )
-        return result.centers
+        return result
 
 
 class LBG(ClusterMixin, _Centres):  # type: ignore[misc]

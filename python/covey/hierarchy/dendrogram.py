@@ -97,14 +97,18 @@ class Dendrogram(Result):
     def cophenetic_correlation(self, D: Data, *, threads: int | None = None) -> float:
         """How well the tree keeps the distances D, square or condensed: Pearson's r."""
         with Execution(threads) as execution:
-            return _core.cophenetic_correlation(self.matrix, condensed(D), execution)
+            return _core.cophenetic_correlation(
+                self.matrix, condensed(D, "D", threads, self.names), execution
+            )
 
     def optimal_order(
         self, D: Data, *, threads: int | None = None, progress: Progress = False
     ) -> "Dendrogram":
         """The same tree, turned so that the distances D between neighbours have the least sum."""
         with Execution(threads, progress) as execution:
-            matrix = _core.optimal_order(self.matrix, condensed(D), execution)
+            matrix = _core.optimal_order(
+                self.matrix, condensed(D, "D", threads, self.names), execution
+            )
         return Dendrogram(matrix, self.names, self.method)
 
     def to_newick(self) -> str:

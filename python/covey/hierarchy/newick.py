@@ -16,7 +16,7 @@ def _quoted(name: str) -> str:
 
 
 def newick(tree: Dendrogram) -> str:
-    n = tree.n_leaves
+    n, first = tree.n_leaves, _core.first_positions(tree.matrix)
     labels = [*map(_quoted, tree.names)] if tree.names else [*map(str, range(n))]
     if n == 1:
         return labels[0] + ";"
@@ -28,7 +28,6 @@ def newick(tree: Dendrogram) -> str:
     ends[children[:, 0]] = ","
 
     # A node's text ends after its last leaf, and a child's before its parent's.
-    first = _core.first_positions(tree.matrix)
     last = first + np.concatenate([np.ones(n, np.int64), tree.sizes])
     opening = np.bincount(first[n:], minlength=n)[first[:n]].tolist()
     heads = ["(" * count + label for count, label in zip(opening, labels, strict=True)]

@@ -202,6 +202,11 @@ class _Reader:
                     for label in labelled
                 ]
                 rows = list(takewhile(footer.is_remark, reversed(rows)))
+            elif len(summaries) == 1 and footer.may_be_a_name(summaries[0]):
+                self.notes.append(
+                    f"check: the last row, {summaries[0][0]!r}, is left out as a summary of the "
+                    "others; if it is data, move it up"
+                )
         if rows:
             self.notes.append(
                 f"skipped below the table: {brief([row[0][:30] or 'totals' for row in rows])}"

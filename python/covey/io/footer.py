@@ -1,7 +1,8 @@
 """The remarks and summary rows that people put under a table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,21 @@ from covey.io import cells
 
 MOST_ROWS = 12
 _SUMMARY = re.compile(r"(?i)((grand |sub)?totals?|sum|means?|average|avg|median|min|max)\W?")
+
+_FIGURES: dict[str, Callable[[Array], Any]] = {
+    **dict.fromkeys(("mean", "means", "average", "avg"), np.mean),
+    "median": np.median,
+    "min": np.min,
+    "max": np.max,
+}
+
+
+def _label(row: Sequence[str]) -> str:
+    return re.sub(r"\W", "", row[0]).lower()
+
+
+def may_be_a_name(row: Sequence[str]) -> bool:
+    return _label(row) in ("min", "max")
 
 
 def is_remark(row: Sequence[str]) -> bool:
@@ -34,7 +50,9 @@ def length(last_rows: Sequence[Sequence[str]], remarks: bool) -> int:
 
 def summarizes(row: Sequence[str], columns: Sequence[Array], decimal: str) -> bool:
     """Whether the row's numbers follow from the columns: most if it says so, else all as sums."""
-    figures = (np.sum, np.mean, np.median, np.min, np.max) if row[0] else (np.sum,)
+    label = _label(row)
+    # A row of totals often has means where a sum would make no sense.
+    figures = [_FIGURES[label]] if label in _FIGURES else [np.sum, np.mean][: 1 + bool(label)]
     agreements = []
     for text, column in zip(row[1:], columns[1:], strict=True):
         value = (
@@ -50,6 +68,8 @@ def summarizes(row: Sequence[str], columns: Sequence[Array], decimal: str) -> bo
             agreements.append(
                 any(np.isclose(value, figure(known), rtol=0.005) for figure in figures)
             )
+    if may_be_a_name(row):
+        return bool(agreements) and all(agreements)
     if row[0]:
         return bool(agreements) and 3 * sum(agreements) >= 2 * len(agreements)
     return len(agreements) > 1 and all(agreements) and cells.is_word(str(columns[0][0]))

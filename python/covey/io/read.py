@@ -20,7 +20,7 @@ from covey._types import Array
 from covey.io.atomic import Path
 from covey.io.course import is_course_format, read_course
 from covey.io.delimited import Dialect, read_delimited
-from covey.io.sheet import Column, Sheet
+from covey.io.sheet import ColumnKey, Sheet
 from covey.table import Table
 
 _NUMPY, _GZIP, _ZIP, _OLD_EXCEL = b"\x93NUMPY", b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -117,10 +117,10 @@ def as_sheet(content: Sheet | Array) -> Sheet:
 
 def to_table(
     content: Sheet | Array,
-    columns: Sequence[Column] | None,
-    drop: Sequence[Column],
-    names: Column | bool | None,
-    target: Column | bool | None,
+    columns: Sequence[ColumnKey] | None,
+    drop: Sequence[ColumnKey],
+    names: ColumnKey | bool | None,
+    target: ColumnKey | bool | None,
     numbered: bool = False,
 ) -> Table:
     if not isinstance(content, Sheet) and not (columns or drop or names or target):
@@ -132,15 +132,15 @@ def to_table(
 def read_table(
     path: Path,
     *,
-    columns: Sequence[Column] | None = None,
-    drop: Sequence[Column] = (),
-    names: Column | bool | None = None,
-    target: Column | bool | None = None,
+    columns: Sequence[ColumnKey] | None = None,
+    drop: Sequence[ColumnKey] = (),
+    names: ColumnKey | bool | None = None,
+    target: ColumnKey | bool | None = None,
     sep: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
     skip: int | None = None,
-    missing: Sequence[str] = (),
+    missing: Sequence[str] | float = (),
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Table:
@@ -152,7 +152,9 @@ def read_table(
     missing: further spellings of a missing value.
     The table's `notes` say what was skipped or set aside.
     """
-    spellings = (missing,) if isinstance(missing, str) else tuple(map(str, missing))
+    spellings = (
+        (str(missing),) if isinstance(missing, str | int | float) else tuple(map(str, missing))
+    )
     dialect = Dialect(sep, decimal, header, optional_integer("skip", skip, 0), spellings)
     table = to_table(read_columns(path, dialect, sheet, encoding), columns, drop, names, target)
     for note in table.notes:

@@ -10,12 +10,10 @@ from covey._result import brief
 from covey._types import Array
 from covey.table import Table
 
-Column = str | int
+ColumnKey = str | int
 
-_IDENTIFIER = re.compile(
-    r"(?i:id|index|name|row|key|no\.?|nr\.?|#|unnamed: 0|.*[ _.-](id|no\.?|nr\.?))"
-    r"|.*[a-z](ID|Id|No|Nr)"
-)
+_IDENTIFIER = re.compile(r"(?i:id|name|#|unnamed: 0|.*[ _.-](id|no\.?|nr\.?))|.*[a-z](ID|Id|No|Nr)")
+_MAY_IDENTIFY = re.compile(r"(?i)index|row|key|no\.?|nr\.?")  # or be a gas, a vote or a pitch
 _CLASS = re.compile(r"(?i)(class|label|target|species|cluster)(es|s)?([ _]\d+|[ _]?id)?")
 _FEW_ROWS = 20  # in a shorter table, a column may count 1, 2, 3 by chance
 
@@ -67,7 +65,7 @@ class Sheet:
     def label(self, j: int) -> str:
         return repr(self.headers[j]) if self.headers and self.headers[j] else str(j + 1)
 
-    def find(self, column: Column) -> int:
+    def find(self, column: ColumnKey) -> int:
         """A column by its name, in any letter case, or by its position from 1."""
         for fold in (str, str.casefold):
             found = [
@@ -90,6 +88,9 @@ class Sheet:
         header, values = self.headers[j] if self.headers else None, self.columns[j]
         if header and _IDENTIFIER.fullmatch(header):
             return True
+        if header and _MAY_IDENTIFY.fullmatch(header) and _all_differ(values):
+            is_whole = values.dtype.kind == "i" and (j == 0 or bool((np.diff(values) == 1).all()))
+            return is_whole or is_text(values)
         return j == 0 and (
             header == "" or _counts_rows(values) or (is_text(values) and _all_differ(values))
         )
@@ -105,10 +106,10 @@ class Sheet:
 
     def table(
         self,
-        columns: Sequence[Column] | None = None,
-        drop: Sequence[Column] = (),
-        names: Column | bool | None = None,
-        target: Column | bool | None = None,
+        columns: Sequence[ColumnKey] | None = None,
+        drop: Sequence[ColumnKey] = (),
+        names: ColumnKey | bool | None = None,
+        target: ColumnKey | bool | None = None,
         numbered: bool = False,
     ) -> Table:
         """With `numbered`, columns that have no header are named by their place in the file."""

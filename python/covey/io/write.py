@@ -14,6 +14,7 @@ from covey._types import Array
 from covey.io.cells import is_number
 
 _BATCH_CELLS = 500_000
+_OTHER_FORMATS = ".json .parquet .feather .xls .ods .npz .h5 .pkl .html .zip .bz2 .xz".split()
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
 
 
@@ -88,6 +89,8 @@ def write_table(
 ) -> None:
     """As xlsx, TSV or CSV, gzipped or not, by the ending of `name`."""
     stem, ending = os.path.splitext(name.lower())
+    if ending in _OTHER_FORMATS:
+        raise ValueError(f"cannot write a table as {ending}; use .csv, .tsv or .xlsx")
     if ending == ".xlsx":
         _write_workbook(file, headers, columns)
     elif ending == ".gz":

@@ -9,6 +9,7 @@ from covey._input.arguments import Execution, choice, integer, optional_number, 
 from covey._input.arrays import floats
 from covey._input.chunks import Chunks, rows_to_fit
 from covey._input.frames import aligned, column_names, row_names
+from covey._input.options import KMeansOptions
 from covey._types import Array, Data, Names, Progress, Seed
 from covey.partition.result import Partition
 
@@ -28,7 +29,7 @@ def _fit_chunks(
     chunks: Chunks,
     k: int,
     start: Array | None,
-    options: "_core.KMeansOptions",
+    options: KMeansOptions,
     execution: "_core.Execution",
 ) -> "_core.Partition":
     method, init, refine, n_init, max_iter, tol, seed = options
@@ -45,9 +46,11 @@ def _fit_chunks(
         for run in range(n_init):
             # Seeding and refinement work on a summary; the iterations after them see every row.
             rows, masses = chunks.summary(max(4 * k, 64), seed + run, init or 0)
-            seeding = (method, init, refine, 1, max_iter * refine, None, (seed + run) % 2**64)
+            seeding = KMeansOptions(
+                init=init, refine=refine, max_iter=max_iter * refine, seed=(seed + run) % 2**64
+            )
             start = _core.kmeans(rows, k, None, seeding, masses, (execution[0], None))[1]
-            polish = (method, init, False, 1, max_iter, 1e-6 * refine if tol is None else tol, seed)
+            polish = options._replace(refine=False, tol=1e-6 * refine if tol is None else tol)
             fits.append(_core.kmeans_of_chunks(chunks, start, polish, execution))
         centers, *figures = min(fits, key=lambda fit: fit[1])
     sse, n_iter, converged = figures
@@ -84,7 +87,7 @@ def kmeans(
     k = integer("k", k)
     if not (refine is None or isinstance(refine, bool | np.bool_)):
         raise TypeError(f"refine must be True, False or None, not {refine!r}")
-    options = (
+    options = KMeansOptions(
         choice("method", method, METHODS),
         choice("init", init, STARTS) if isinstance(init, str) else None,
         refine,
@@ -95,7 +98,9 @@ def kmeans(
     )
     columns = column_names(X)
     with Execution(threads, progress) as execution:
-        rows, weights = rows_to_fit(X, sample_weight, execution[0], METHODS[options[0]] == "lloyd")
+        rows, weights = rows_to_fit(
+            X, sample_weight, execution[0], METHODS[options.method] == "lloyd"
+        )
         start = (
             None if init is None or isinstance(init, str) else given_start(init, k, rows, columns)
         )

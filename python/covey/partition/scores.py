@@ -22,6 +22,12 @@ def _codes(labels: Data, name: str = "labels") -> Array:
     return label_codes(labels, name).values
 
 
+def _is_one_variable(X: Data, rows: int) -> bool:
+    if isinstance(X, list | tuple):
+        return len(X) == rows and np.ndim(X[0]) == 0
+    return getattr(X, "shape", None) == (rows,)
+
+
 @record
 class Scatter(Result):
     """The scatter matrices W, B and T = W + B. The trace of W is the k-means error."""
@@ -55,14 +61,20 @@ def silhouette_samples(
     threads: int | None = None,
     progress: Progress = False,
 ) -> Array:
-    """Each row's silhouette, from -1 to 1; 0 for a row on its own. X is as for `linkage`.
+    """Each row's silhouette, from -1 to 1; 0 for a row on its own.
+
+    X is as for `linkage`, except that a 1-d X with one value per label is one variable.
 
     >>> silhouette_samples([[0], [2], [10]], [0, 0, 1]).tolist()
     [0.8, 0.75, 0.0]
     """
+    codes = _codes(labels)
+    # Only three items have as many distances as labels.
+    if metric != "precomputed" and len(codes) != 3 and _is_one_variable(X, len(codes)):
+        X = points(X)
     array, chosen = observations_or_distances(X, metric, p, column_weights, threads)
     with Execution(threads, progress) as execution:
-        return _core.silhouette_samples(array, _codes(labels), chosen, execution)
+        return _core.silhouette_samples(array, codes, chosen, execution)
 
 
 def silhouette(

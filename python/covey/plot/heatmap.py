@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from covey._input.arrays import points
+from covey._input.arrays import NotNumeric, points
 from covey._input.frames import column_names, row_names
 from covey._types import Array, Data, Names
 from covey.hierarchy.build import linkage
@@ -69,6 +69,7 @@ def heatmap(
     *,
     method: str = "ward",
     metric: str = "euclidean",
+    p: float | None = None,
     row_tree: Dendrogram | None = None,
     column_tree: Dendrogram | None = None,
     cmap: str | None = None,
@@ -76,11 +77,18 @@ def heatmap(
 ) -> Axes:
     """Draw X with rows and columns in tree order, both trees, and k clusters of rows in colour.
 
-    Trees that are not given are built with `method` and `metric`.
+    Trees that are not given are built with `method`, `metric` and `p`.
     """
-    values = points(X)
-    row_tree = row_tree or linkage(values, method, metric)
-    column_tree = column_tree or linkage(values.T, method, metric)
+    try:
+        values = points(X)
+    except NotNumeric as error:
+        cause = str(error).partition(". Leave")[0]
+        raise NotNumeric(f"a heat map shows numbers only, and {cause}") from None
+    row_tree = row_tree or linkage(values, method, metric, p=p)
+    try:
+        column_tree = column_tree or linkage(values.T, method, metric, p=p)
+    except ValueError as error:
+        raise ValueError(f"the columns cannot be clustered: taken as rows, {error}") from None
     if (row_tree.n_leaves, column_tree.n_leaves) != values.shape:
         raise ValueError(
             f"the trees have {row_tree.n_leaves} and {column_tree.n_leaves} leaves, "

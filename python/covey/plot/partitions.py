@@ -115,9 +115,17 @@ def error_curve(choice: KChoice, ax: Axes | None) -> Axes:
     return ax
 
 
-def silhouette(X: Data, labels: Data, metric: str | None = None, ax: Axes | None = None) -> Axes:
+def silhouette(
+    X: Data,
+    labels: Data,
+    metric: str | None = None,
+    ax: Axes | None = None,
+    *,
+    p: float | None = None,
+    column_weights: Data = None,
+) -> Axes:
     """Draw every row's silhouette, sorted within its cluster, and their mean."""
-    values = silhouette_samples(X, labels, metric)
+    values = silhouette_samples(X, labels, metric, p=p, column_weights=column_weights)
     codes, names, _ = label_codes(labels, "labels")
     assert names is not None
     ax, gap, start, middles = style.axes(ax), max(1, len(values) // 60), 0, []

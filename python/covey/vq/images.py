@@ -9,6 +9,7 @@ import numpy as np
 
 from covey._extras import need
 from covey._input.arguments import number
+from covey._input.arrays import is_masked
 from covey._types import Array
 from covey.io.atomic import Path, replacing
 
@@ -43,6 +44,7 @@ def image_bytes(image: Array, name: str) -> bytes:
     kind = pillow.registered_extensions().get("." + name.rpartition(".")[2].lower())
     if kind not in pillow.SAVE:
         raise ValueError(f"{name} must end like an image file, such as .png")
+    image = image[:, :, 0] if image.shape[2:] == (1,) else image
     if image.dtype == np.uint16 and image.ndim == 3:
         raise ValueError("Pillow cannot write colour images of 16 bits")
     encoded = io.BytesIO()
@@ -56,10 +58,16 @@ def write_image(image: Array, path: Path) -> None:
         file.write(image_bytes(as_image(image), os.fspath(path)))
 
 
-def as_image(image: Any, name: str = "image") -> Array:
+def _pixels(image: Any, name: str) -> Array:
     if isinstance(image, str | os.PathLike):
         return read_image(image)
-    array = _from_pillow(image) if hasattr(image, "getbands") else np.asarray(image)
+    if is_masked(image):
+        raise ValueError(f"{name} has masked pixels; fill them in")
+    return _from_pillow(image) if hasattr(image, "getbands") else np.asarray(image)
+
+
+def as_image(image: Any, name: str = "image") -> Array:
+    array = _pixels(image, name)
     if array.dtype.kind != "u" or array.dtype.itemsize > 2:
         raise TypeError(f"{name} must be of uint8 or uint16, not {array.dtype}")
     if array.ndim not in (2, 3) or array.size == 0 or math.prod(array.shape[2:]) > 4:
@@ -96,7 +104,7 @@ def psnr(image: Any, restored: Any, *, peak: float | None = None) -> float:
     >>> round(psnr(np.uint8([[0, 0]]), np.uint8([[1, 1]])), 2)
     48.13
     """
-    first, second = np.asarray(image), np.asarray(restored)
+    first, second = _pixels(image, "image"), _pixels(restored, "restored")
     if first.shape != second.shape or first.size == 0:
         raise ValueError(f"image has shape {first.shape} and restored has {second.shape}")
     if peak is None and (first.dtype.kind != "u" or first.dtype.itemsize > 2):

@@ -76,8 +76,6 @@ class Context {
     }
   }
 
-  Index total() const { return total_; }
-
   /// Calls body(begin, end) or body(begin, end, worker) on ranges that cover [0, count).
   /// `cost` is a guess at one item's nanoseconds. The ranges depend on it alone, never on the
   /// number of threads. Calls do not nest.

@@ -14,6 +14,25 @@ struct PrincipalAxes {
   double total_variance = 0;
 };
 
+namespace detail {
+
+inline Matrix<double> products_of_columns(Matrix<double> X) {
+  const Index d = X.cols;
+  X.values.resize(round_up(X.rows, 4) * d, 0.0);
+  Matrix<double> products(d, d);
+  for (Index i = 0; i < X.rows; i += 4)
+    for (Index j = 0; j < d; ++j) {
+      const double *x = X.row(i), a = x[j], b = x[d + j], c = x[2 * d + j], e = x[3 * d + j];
+      for (Index k = 0; k <= j; ++k)
+        products.row(j)[k] += a * x[k] + b * x[d + k] + c * x[2 * d + k] + e * x[3 * d + k];
+    }
+  for (Index j = 0; j < d; ++j)
+    for (Index k = 0; k < j; ++k) products.row(k)[j] = products.row(j)[k];
+  return products;
+}
+
+}  // namespace detail
+
 /// The leading principal axes by subspace iteration, on a fixed sample if X is large. That is
 /// accurate enough for a start or a picture, and quick beside any fit.
 template <Real T>
@@ -54,12 +73,9 @@ PrincipalAxes principal_axes(MatrixView<T> X, Weights weights, Index count,
   for (double& x : sample.values) x /= largest;
 
   // With few columns it is cheaper to multiply the sample with itself once.
-  Matrix<double> scatter(d <= count * iterations * 2 && d < sample.rows ? d : 0, d);
-  for (Index i = 0; i < sample.rows; ++i)
-    for (Index j = 0; j < scatter.rows; ++j)
-      for (Index k = 0; k <= j; ++k) scatter.row(j)[k] += sample.row(i)[j] * sample.row(i)[k];
-  for (Index j = 0; j < scatter.rows; ++j)
-    for (Index k = 0; k < j; ++k) scatter.row(k)[j] = scatter.row(j)[k];
+  const Matrix<double> scatter = d <= count * iterations * 2 && d < sample.rows
+                                     ? detail::products_of_columns(sample)
+                                     : Matrix<double>();
 
   Random start(1);
   for (double& x : result.axes.values) x = start.uniform() - 0.5;

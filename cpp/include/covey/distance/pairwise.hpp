@@ -29,10 +29,15 @@ void cdist(MatrixView<T> A, MatrixView<T> B, const Metric& metric, std::span<T> 
            const Context& context = Context{}) {
   require(A.cols == B.cols, "A has ", A.cols, " columns and B has ", B.cols);
 
-  const detail::PreparedRows<T> from(A, metric, "A", context, B), to(B, metric, "B", context, A);
+  // For a few queries, a pass of its own over B would take as long as the distances.
+  const bool few_queries = A.rows <= 8;
+  detail::PreparedRows<T> from(A, metric, "A", context, B),
+      to(B, metric, "B", context, A, few_queries);
+  const bool checks_late = few_queries && !to.is_copy();
+  RunningExtent<T> extent;
   require(std::ssize(out) == A.rows * B.rows, "out must hold ", A.rows * B.rows, " distances, not ",
           out.size());
-  check_underflow<T>(std::max(from.squared_magnitude(), to.squared_magnitude()), "A");
+
   // A block packs its own columns: as many as stay in the cache, for enough rows to pay for that.
   constexpr Index height = 512, strip = detail::PreparedRows<T>::max_block_rows;
   const Index width = round_up(ceil_div(128 * 1024 / sizeof(T), B.cols), Panels<T>::padding);
@@ -43,6 +48,7 @@ void cdist(MatrixView<T> A, MatrixView<T> B, const Metric& metric, std::span<T> 
     Buffer<T> panels(std::min(width, round_up(B.rows, Panels<T>::padding)) * B.cols);
     for (Index block = begin; block < end; ++block) {
       const Index left = block % across * width, count = std::min(width, B.rows - left);
+      if (checks_late) extent.take(MatrixView(B.row(left), count, B.cols).flat());
       pack_panels([rows = to.view()](Index i) { return rows.row(i); }, left, B.rows, B.cols,
                   round_up(count, Panels<T>::padding) / panel_width<T>, panels.data());
       for (Index top = block / across * height, stop = std::min(A.rows, top + height); top < stop;
@@ -58,6 +64,8 @@ void cdist(MatrixView<T> A, MatrixView<T> B, const Metric& metric, std::span<T> 
     }
     context.report(end, blocks);
   });
+  if (checks_late) to.accept(extent.value());
+  check_underflow<T>(std::max(from.squared_magnitude(), to.squared_magnitude()), "A");
 }
 
 template <Real T>

@@ -46,7 +46,6 @@ Matrix<T> unit_rows(MatrixView<T> X, bool centered, const char* name, const Cont
 /// Codes columns for simd::Gower. Ranges span X and `other`, the rows it will be compared with.
 template <class T>
 Matrix<T> gower_rows(MatrixView<T> X, MatrixView<T> other, const Metric& metric, const char* name) {
-  check_shape(X, name);
   require(metric.columns.empty() || std::ssize(metric.columns) == X.cols, "there are ",
           metric.columns.size(), " column kinds for ", X.cols, " columns");
   for (Index position = 0; position < X.rows * X.cols; ++position)
@@ -78,33 +77,42 @@ Matrix<T> gower_rows(MatrixView<T> X, MatrixView<T> other, const Metric& metric,
 template <class T>
 class PreparedRows {
  public:
+  /// If `unchecked` and the metric reads the rows as they are, accept() is left to the caller.
   PreparedRows(MatrixView<T> X, const Metric& requested, const char* name, const Context& context,
-               MatrixView<T> other = {})
-      : source_(X), metric_(simplified(requested)) {
+               MatrixView<T> other = {}, bool unchecked = false)
+      : source_(X), name_(name), metric_(simplified(requested)) {
     using enum MetricKind;
     const MetricKind kind = metric_.kind;
+    check_shape(X, name);
     if (kind == gower) {
       copy_ = gower_rows(X, other, metric_, name);
       set_column_weights();
-      return;
-    }
-    const double magnitude = check_finite(X, name, context), dims = double(X.cols);
-    if (kind == cosine || kind == angular || kind == correlation) {
-      check_overflow<double>(magnitude, 1, false, name);
+    } else if (kind == cosine || kind == angular || kind == correlation) {
+      check_overflow<double>(check_finite(X, name, context), 1, false, name);
       copy_ = unit_rows(X, kind == correlation, name, context);
     } else if (kind == jaccard) {
+      check_finite(X, name, context);
       copy_ = Matrix<T>(X);
       for (T& x : copy_.values) x = x != 0;
-    } else if (kind == euclidean || kind == sqeuclidean) {
-      check_overflow<T>(magnitude, dims, true, name);
-      squared_magnitude_ = magnitude;
-    } else if (kind != hamming) {
-      check_overflow<T>(magnitude, kind == minkowski ? std::pow(dims, 1 / metric_.p) : dims, false,
-                        name);
+    } else if (!unchecked) {
+      accept(extent_of(X.flat(), context));
     }
   }
 
-  MatrixView<T> view() const { return copy_.rows ? copy_.view() : source_; }
+  bool is_copy() const { return copy_.rows > 0; }
+
+  /// Checks the extent of rows that are read as they are.
+  void accept(Extent<T> extent) {
+    using enum MetricKind;
+    const double magnitude = finite_magnitude(source_, name_, extent), dims = double(source_.cols);
+    const bool squared = kind() == euclidean || kind() == sqeuclidean;
+    if (kind() != hamming)
+      check_overflow<T>(magnitude, kind() == minkowski ? std::pow(dims, 1 / metric_.p) : dims,
+                        squared, name_);
+    if (squared) squared_magnitude_ = magnitude;
+  }
+
+  MatrixView<T> view() const { return is_copy() ? copy_.view() : source_; }
   MetricKind kind() const { return metric_.kind; }
   /// The largest magnitude if differences will be squared, else 0: for check_underflow.
   double squared_magnitude() const { return squared_magnitude_; }
@@ -156,6 +164,7 @@ class PreparedRows {
   }
 
   MatrixView<T> source_;
+  const char* name_;
   Metric metric_;
   Matrix<T> copy_;
   std::vector<T> column_weights_;

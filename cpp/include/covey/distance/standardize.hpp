@@ -97,6 +97,7 @@ Matrix<T> standardize(MatrixView<T> X, const ColumnScales& scales,
                       const Context& context = Context{}) {
   require(std::ssize(scales.center) == X.cols && std::ssize(scales.scale) == X.cols, "X has ",
           X.cols, " columns and the scales have ", scales.center.size());
+  check_finite(X, "X", context);
   require_memory(double(X.rows) * double(X.cols) * sizeof(T), "the standardized copy");
   auto out = Matrix<T>::uninitialized(X.rows, X.cols);
   context.parallel_for(X.rows, double(X.cols), [&](Index begin, Index end) {

@@ -45,8 +45,7 @@ double cophenetic_correlation(LinkageView tree, std::span<const T> D,
                               const Context& context = Context{}) {
   const Index n = tree.n();
   const double largest = check_condensed(D, context);
-  require(std::ssize(D) == pair_count(n), "D holds the distances of ", item_count(std::ssize(D)),
-          " items, and the tree has ", n, " leaves");
+  tree.require_distances(std::ssize(D));
   double lowest = infinity<double>, highest = 0, mean_height = 0;
   for (Index node = n; node <= tree.root(); ++node) {
     lowest = std::min(lowest, tree.height(node)), highest = std::max(highest, tree.height(node));

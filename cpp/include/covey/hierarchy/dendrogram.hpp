@@ -42,6 +42,11 @@ class LinkageView {
   double height(Index node) const { return Z_.row(node - n())[2]; }
   Index size(Index node) const { return node < n() ? 1 : Index(Z_.row(node - n())[3]); }
 
+  void require_distances(Index count) const {
+    require(count == pair_count(n()), "D holds the distances of ", item_count(count),
+            " items, and the tree has ", n(), " leaves");
+  }
+
  private:
   MatrixView<double> Z_;
 };

@@ -3,6 +3,7 @@
 #include <queue>
 
 #include "covey/hierarchy/centres.hpp"
+#include "covey/hierarchy/matrix_linkage.hpp"
 
 namespace covey::detail {
 
@@ -52,6 +53,18 @@ inline void merge_greedily(Centres& centres) {
   merge_greedily(
       centres, [&](Row slot) { centres.search_older(slot, {}); },
       [](auto&, auto&) { return true; });
+}
+
+/// Makes the remaining merges from the condensed distances among the filled slots.
+inline void finish_on_matrix(Centres& centres, Buffer<double> distances, LinkageMethod method,
+                             const Context& context) {
+  const std::vector<Row> slots = centres.tree().filled_slots();
+  std::vector<double> weights;
+  for (const Row slot : slots) weights.push_back(centres[slot].weight);
+  for (const Merge& merge :
+       MatrixLinkage<double>(std::move(distances), std::move(weights), method, context).run())
+    centres.merges.push_back(
+        {centres[slots[merge.a]].item, centres[slots[merge.b]].item, merge.height});
 }
 
 }  // namespace covey::detail

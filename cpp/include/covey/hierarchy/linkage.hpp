@@ -4,6 +4,7 @@
 #include "covey/distance/pairwise.hpp"
 #include "covey/hierarchy/genie.hpp"
 #include "covey/hierarchy/pairwise_methods.hpp"
+#include "covey/hierarchy/prim.hpp"
 #include "covey/hierarchy/spanning_tree.hpp"
 #include "covey/hierarchy/ward.hpp"
 #include "covey/hierarchy/ward_chain.hpp"
@@ -24,6 +25,8 @@ namespace detail {
 inline constexpr Index few_items = 200;
 /// Up to this many items per dimension, the matrix is no larger than a few copies of the data.
 inline constexpr Index items_per_dimension = 10;
+/// Up to all of these, the points stay in the cache and a scan beats a tree for single linkage.
+inline constexpr Index scanned_items = 3200, scanned_values = 32768, scanned_dimensions = 64;
 /// Above this dimension, centres bound average and complete linkage too loosely to be of use.
 inline constexpr Index centre_bound_dimensions = 10;
 
@@ -116,7 +119,10 @@ Merges shortest_edges(const Distances<T>& distances, const Items& items, const C
     return spanning_tree(distances, items.rows, context);
   const Matrix<double> points = item_points(observations->view(), items, context);
   Merges edges;
-  if (items.size() <= items_per_dimension * points.cols) {
+  if (items.size() <= scanned_items && items.size() * points.cols <= scanned_values &&
+      points.cols <= scanned_dimensions) {
+    edges = spanning_tree_by_scan(points.view(), context);
+  } else if (items.size() <= items_per_dimension * points.cols) {
     const Buffer<double> squares = pdist(points.view(), {sqeuclidean}, context);
     edges = spanning_tree(Distances<double>(squares, context), all_rows(points.rows), context);
   } else {

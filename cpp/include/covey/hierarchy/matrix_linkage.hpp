@@ -82,8 +82,8 @@ class MatrixLinkage {
     const Index before_b = place_of_b - live_.begin(),
                 before_a = std::ranges::lower_bound(live_, a) - live_.begin();
     context_.parallel_for(
-        std::ssize(live_), n_ > cached_items ? 6 : 1, [&](Index begin, Index end) {
-          const Index ahead = n_ > 500 ? 24 : n_;
+        std::ssize(live_), n_ > cached_items ? 14 : 1, [&](Index begin, Index end) {
+          const Index ahead = n_ > 500 ? 56 : n_;
           const Row* live = live_.data();
           const double* weights = weights_.data();
           Index i = begin;

@@ -123,8 +123,7 @@ Dendrogram optimal_order(LinkageView tree, std::span<const T> D,
                          const Context& context = Context{}) {
   const double n = double(tree.n());
   check_overflow<double>(check_condensed(D, context), n, false, "D");
-  require(std::ssize(D) == pair_count(tree.n()), "D holds the distances of ",
-          item_count(std::ssize(D)), " items, and the tree has ", tree.n(), " leaves");
+  tree.require_distances(std::ssize(D));
   require_memory(1.25 * n * n * sizeof(double), "the optimal leaf order");
   return detail::LeafOrderer<T>(tree, D, context).run();
 }

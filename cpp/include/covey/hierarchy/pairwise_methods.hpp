@@ -145,15 +145,10 @@ inline Merges link_without_full_matrix(MatrixView<double> points, Weights weight
       });
 
   std::vector<Row> items;
-  std::vector<double> cluster_weights;
-  for (const Row slot : centres.tree().filled_slots())
-    items.push_back(centres[slot].item), cluster_weights.push_back(centres[slot].weight);
-  Merges merges = std::move(centres.merges);
-  MatrixLinkage<double> rest(cluster_distances(points, members, items, method, context),
-                             std::move(cluster_weights), method, context);
-  for (const Merge& merge : rest.run())
-    merges.push_back({items[merge.a], items[merge.b], merge.height});
-  return merges;
+  for (const Row slot : centres.tree().filled_slots()) items.push_back(centres[slot].item);
+  finish_on_matrix(centres, cluster_distances(points, members, items, method, context), method,
+                   context);
+  return std::move(centres.merges);
 }
 
 }  // namespace covey::detail

@@ -6,18 +6,11 @@
 
 namespace covey::detail {
 
-inline void finish_on_matrix(Centres& centres, const Context& context) {
+inline void finish_on_means(Centres& centres, const Context& context) {
   const std::vector<Row> slots = centres.tree().filled_slots();
   Matrix<double> means(centres.size(), centres.tree().dims());
-  std::vector<double> weights;
-  for (const Row slot : slots)
-    centres.tree().read(slot, means.row(std::ssize(weights))),
-        weights.push_back(centres[slot].weight);
-  MatrixLinkage<double> rest(pdist(means.view(), {}, context), std::move(weights),
-                             LinkageMethod::ward, context);
-  for (const Merge& merge : rest.run())
-    centres.merges.push_back(
-        {centres[slots[merge.a]].item, centres[slots[merge.b]].item, merge.height});
+  for (Index i = 0; i < means.rows; ++i) centres.tree().read(slots[i], means.row(i));
+  finish_on_matrix(centres, pdist(means.view(), {}, context), LinkageMethod::ward, context);
 }
 
 /// Ward's method is reducible: a merge brings no cluster nearer to a third. So all mutual nearest
@@ -42,7 +35,7 @@ inline void merge_in_rounds(Centres& centres, const Context& context) {
     if (yield * clusters_per_merge < double(centres.size())) return merge_greedily(centres);
     if (const auto most = Index(yield * searches_per_merge) + 32; std::ssize(stale) > most) {
       if (centres.tree().dims() >= 2 * oblique_from && centres.size() <= matrix_clusters)
-        return finish_on_matrix(centres, context);
+        return finish_on_means(centres, context);
       std::ranges::nth_element(stale, stale.begin() + most, {},
                                [&](Row slot) { return centres[slot].cost; });
       stale.resize(most);

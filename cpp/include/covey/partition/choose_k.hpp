@@ -53,6 +53,26 @@ void sweep(Assigner<T>& assigner, std::span<const Index> ks, Random& random, con
   }
 }
 
+/// The variance that rounding hides in each row. A column counts as rounded if its closest values
+/// are at most 1 apart and that step recurs: ratings 1 to 5 are one spread, not five sharp
+/// clusters.
+template <class T>
+double rounding_variance(MatrixView<T> X) {
+  const Index stride = 1 + X.rows / 1000;
+  double variance = 0;
+  for (Index j = 0; j < X.cols; ++j) {
+    std::vector<double> steps;
+    for (Index i = 0; i < X.rows; i += stride) steps.push_back(X.row(i)[j]);
+    std::ranges::sort(steps);
+    steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+    if (steps.size() < 3) continue;
+    std::adjacent_difference(steps.begin(), steps.end(), steps.begin());
+    std::partial_sort(steps.begin() + 1, steps.begin() + 3, steps.end());
+    if (steps[1] <= 1 && steps[2] <= steps[1] * 1.0001) variance += steps[1] * steps[1] / 12;
+  }
+  return variance;
+}
+
 /// The error for each k, from k = 1 on.
 struct ErrorCurve {
   std::vector<Index> ks;
@@ -152,23 +172,27 @@ KChoice<T> choose_k(MatrixView<T> X, std::vector<Index> ks, const ChooseKOptions
   std::vector<std::size_t> points;
   Random random(options.seed);
   Assigner<T> assigner(X, options.sample_weight, context);
-  double total_weight = 0;
+  const double rounding = detail::rounding_variance(X);
+  double total_error = 0;
   detail::sweep(assigner, tried, random, context, [&](const Fit<T>& fit) {
     if (std::ranges::binary_search(ks, fit.centers.rows)) {
       points.push_back(curve.ks.size());
       choice.ks.push_back(fit.centers.rows);
       choice.partitions.push_back(detail::to_partition(assigner, fit));
     }
-    curve.ks.push_back(fit.centers.rows), curve.errors.push_back(fit.cells.error);
-    total_weight = fit.cells.total_weight();
+    curve.ks.push_back(fit.centers.rows);
+    curve.errors.push_back(fit.cells.error + rounding * fit.cells.total_weight());
+    total_error = std::max(total_error, fit.cells.error);
   });
   if (points.empty())
     detail::require_distinct(ks.front(), detail::distinct_rows(X, options.sample_weight, context));
 
-  for (const std::size_t point : points) choice.scores.push_back(curve.sharpness(point));
+  // With fewer than two rows to a cluster, the error falls by chance.
+  const Index rows = effective_rows(options.sample_weight, X.rows);
+  for (const std::size_t point : points)
+    choice.scores.push_back(2 * curve.ks[point] <= rows ? curve.sharpness(point) : 0);
   // Many rows on a few exact values are as sharp a knee as there is.
-  if (curve.errors[points.back()] == 0 &&
-      2 * choice.ks.back() <= effective_rows(options.sample_weight, X.rows))
+  if (curve.errors[points.back()] == 0 && 2 * choice.ks.back() <= rows)
     choice.scores.back() = infinity<double>;
   std::size_t best = detail::highest(choice.scores);
   choice.knee = choice.ks[best];
@@ -188,11 +212,11 @@ KChoice<T> choose_k(MatrixView<T> X, std::vector<Index> ks, const ChooseKOptions
     for (std::size_t i = 0; i < points.size(); ++i) {
       const Partition<T>& partition = choice.partitions[i];
       const Index k = choice.ks[i];
-      choice.scores[i] = k == 1 || k == X.rows ? std::numeric_limits<double>::quiet_NaN()
-                         : options.criterion == Criterion::silhouette
-                             ? covey::silhouette(X, partition.labels, {}, context)
-                             : detail::variance_ratio(curve.errors[0] - partition.sse,
-                                                      partition.sse, total_weight, k);
+      choice.scores[i] =
+          k == 1 || k == X.rows ? std::numeric_limits<double>::quiet_NaN()
+          : options.criterion == Criterion::silhouette
+              ? covey::silhouette(X, partition.labels, {}, context)
+              : detail::variance_ratio(total_error - partition.sse, partition.sse, double(rows), k);
     }
     best = detail::highest(choice.scores);
   }

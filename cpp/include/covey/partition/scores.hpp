@@ -85,6 +85,22 @@ Groups checked_groups(MatrixView<T> X, LabelSpan labels, const Context& context)
   return Groups(labels, X.rows);
 }
 
+/// What the scores that compare clusters start from.
+struct Spread {
+  Groups groups;
+  Means means;
+  Buffer<double> squares;
+};
+
+template <class T>
+Spread spread_of(MatrixView<T> X, LabelSpan labels, const char* score, const Context& context) {
+  Groups groups = checked_groups(X, labels, context);
+  groups.require_comparable(score);
+  Means means(X, groups);
+  Buffer<double> squares = means.squared_residuals(X, groups, context);
+  return {std::move(groups), std::move(means), std::move(squares)};
+}
+
 inline double variance_ratio(double between, double within, double rows, Index k) {
   return between == 0 ? 0 : between / double(k - 1) / (within / (rows - double(k)));
 }
@@ -139,10 +155,7 @@ Scatter scatter(MatrixView<T> X, LabelSpan labels, const Context& context = Cont
 /// Between-cluster over within-cluster variance. Higher is better.
 template <Real T>
 double calinski_harabasz(MatrixView<T> X, LabelSpan labels, const Context& context = Context{}) {
-  const detail::Groups groups = detail::checked_groups(X, labels, context);
-  groups.require_comparable("calinski_harabasz");
-  const detail::Means means(X, groups);
-  const Buffer<double> squares = means.squared_residuals(X, groups, context);
+  const auto [groups, means, squares] = detail::spread_of(X, labels, "calinski_harabasz", context);
   double between = 0;
   for (Index g = 0; g < groups.count(); ++g)
     between += double(groups.size(g)) *
@@ -152,24 +165,23 @@ double calinski_harabasz(MatrixView<T> X, LabelSpan labels, const Context& conte
 }
 
 /// The mean over clusters of the worst ratio of two clusters' radii to their distance. Lower is
-/// better. Pairs whose means coincide are left out.
+/// better. It is infinite if two spread clusters have the same mean.
 template <Real T>
 double davies_bouldin(MatrixView<T> X, LabelSpan labels, const Context& context = Context{}) {
-  const detail::Groups groups = detail::checked_groups(X, labels, context);
-  groups.require_comparable("davies_bouldin");
-  const detail::Means means(X, groups);
-  const Buffer<double> squares = means.squared_residuals(X, groups, context);
+  const detail::Spread spread = detail::spread_of(X, labels, "davies_bouldin", context);
+  const detail::Groups& groups = spread.groups;
+  const Matrix<double>& means = spread.means.of_group;
   const Index k = groups.count();
   std::vector<double> radii(k), worst(k);
   for (Index i = 0; i < X.rows; ++i)
-    radii[groups.of_row[i]] += std::sqrt(squares[i]) / double(groups.size(groups.of_row[i]));
-  const Panels<double> panels(means.of_group.view(), context);
+    radii[groups.of_row[i]] += std::sqrt(spread.squares[i]) / double(groups.size(groups.of_row[i]));
+  const Panels<double> panels(means.view(), context);
   context.parallel_for(k, double(k * (X.cols + 16)) / 8, [&](Index begin, Index end) {
     Buffer<double> apart(k);
     for (Index a = begin; a < end; ++a) {
-      squared_distances(means.of_group.row(a), panels, k, X.cols, apart.data());
+      squared_distances(means.row(a), panels, k, X.cols, apart.data());
       for (Index b = 0; b < k; ++b)
-        if (apart[b] > 0)
+        if (b != a && radii[a] + radii[b] > 0)
           worst[a] = std::max(worst[a], (radii[a] + radii[b]) / std::sqrt(apart[b]));
     }
   });

@@ -65,6 +65,17 @@ struct Relaxation {
   Lane<T>* source;
 };
 
+/// A new point, offered to packed ones as their nearest. Padding lies at infinity.
+template <class T>
+struct Approach {
+  const T* panels;
+  Index count, dims;
+  const T* point;
+  Lane<T> row;
+  T* squares;  // from each packed point to its nearest so far
+  Lane<T>* sources;
+};
+
 /// From this dimension on, cuts and bounds along the axes no longer tell clusters apart.
 inline constexpr Index oblique_from = 16;
 
@@ -171,6 +182,7 @@ struct KernelTable {
   Index (*tally)(const Row* const* rows, Index row_count, const Row* sizes, Row size_factor,
                  Index count, Row* scores);
   Least<T> (*cheapest)(const T* panels, const T* lightness, Index count, Index dims, Index self);
+  Index (*approach)(const Approach<T>&);
   void (*common_bits)(const std::uint64_t* bits, const std::uint64_t* others, Index count,
                       Index words, Index* out);
 

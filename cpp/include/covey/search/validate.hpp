@@ -10,19 +10,31 @@
 /// The checks that public functions run once on their input. Rows and columns count from 0.
 namespace covey {
 
-/// The least and the greatest value, both NaN if any is not finite.
+/// The least and the greatest value, both NaN if any is not finite. Threads may share it.
+template <class T>
+class RunningExtent {
+ public:
+  void take(std::span<const T> values) {
+    const auto part = kernels<T>().extent(values.data(), std::ssize(values));
+    const std::lock_guard lock(mutex_);
+    all_ = std::isnan(part.low)
+               ? part
+               : Extent<T>{std::min(all_.low, part.low), std::max(all_.high, part.high)};
+  }
+  Extent<T> value() const { return all_; }
+
+ private:
+  Extent<T> all_{infinity<T>, -infinity<T>};
+  std::mutex mutex_;
+};
+
 template <class T>
 Extent<T> extent_of(std::span<const T> values, const Context& context) {
-  Extent<T> all{infinity<T>, -infinity<T>};
-  std::mutex mutex;
+  RunningExtent<T> extent;
   context.parallel_for(std::ssize(values), 0.05, [&](Index begin, Index end) {
-    const auto part = kernels<T>().extent(values.data() + begin, end - begin);
-    const std::lock_guard lock(mutex);
-    all = std::isnan(part.low)
-              ? part
-              : Extent<T>{std::min(all.low, part.low), std::max(all.high, part.high)};
+    extent.take(values.subspan(begin, end - begin));
   });
-  return all;
+  return extent.value();
 }
 
 template <class T>
@@ -41,17 +53,22 @@ template <class T>
        rule);
 }
 
-/// Refuses an empty matrix and values that are not finite. Returns the largest magnitude.
+/// The largest magnitude in X, from its extent. Refuses values that are not finite.
 template <class T>
-double check_finite(MatrixView<T> X, const char* name, const Context& context) {
-  check_shape(X, name);
-  const auto [low, high] = extent_of(X.flat(), context);
-  if (std::isnan(low))
+double finite_magnitude(MatrixView<T> X, const char* name, Extent<T> extent) {
+  if (std::isnan(extent.low))
     fail_at(
         X, name,
         std::ranges::find_if(X.flat(), [](T x) { return !std::isfinite(x); }) - X.flat().begin(),
         "every value must be finite");
-  return std::max(-low, high);
+  return std::max(-extent.low, extent.high);
+}
+
+/// Refuses an empty matrix and values that are not finite. Returns the largest magnitude.
+template <class T>
+double check_finite(MatrixView<T> X, const char* name, const Context& context) {
+  check_shape(X, name);
+  return finite_magnitude(X, name, extent_of(X.flat(), context));
 }
 
 /// Refuses magnitudes at which a sum of `terms` differences, or squares of them, overflows T.

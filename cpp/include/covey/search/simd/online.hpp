@@ -117,16 +117,7 @@ Index online_step(const OnlineStep<T>& given) {
                                 : online_strip<vectors / 2, T, A>(step, unit),
                             Lane<T>(unit));
   }
-  // The winner lies in the first strip that has the least square.
-  const V least(xsimd::reduce_min(best.value));
-  const Index first =
-      xsimd::reduce_min(xsimd::select(xsimd::batch_bool_cast<Lane<T>>(best.value == least),
-                                      best.index, decltype(best.index)(Lane<T>(step.units))));
-  std::uint64_t ties = 0;
-  COVEY_UNROLL
-  for (int v = 0; v < vectors; ++v)
-    ties |= (load<A>(step.pull + first + v * lanes) == least).mask() << v * lanes;
-  return first + std::countr_zero(ties);
+  return best.template first_in_strip<vectors>(step.pull);
 }
 
 }  // namespace covey::simd

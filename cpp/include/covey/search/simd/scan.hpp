@@ -169,6 +169,40 @@ Least<T> cheapest(const T* panels, const T* lightness, Index count, Index dims, 
   return best.across_lanes();
 }
 
+/// Returns the packed point that is now nearest to any that has been offered.
+template <class T, class A>
+Index approach(const Approach<T>& given) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size, vectors = 4, width = panel_width<T>;
+  const Approach<T> job = given;  // a copy, which no store can change
+  RunningMin<T, A> least;
+  for (Index first = 0; first < job.count; first += vectors * lanes) {
+    V squares[vectors];
+    COVEY_UNROLL
+    for (V& square : squares) square = V(0);
+    Index j = 0;
+    do {
+      COVEY_UNROLL
+      for (Index v = 0; v < vectors; ++v) {
+        const V gap = V(job.point[j]) -
+                      load<A>(packed_point<A>(job.panels, job.dims, first + v * lanes) + j * width);
+        squares[v] = xsimd::fma(gap, gap, squares[v]);
+      }
+    } while (++j < job.dims);
+    V strip_least(infinity<T>);
+    COVEY_UNROLL
+    for (Index v = 0; v < vectors; ++v) {
+      const Index at = first + v * lanes;
+      RunningMin<T, A> own{load<A>(job.squares + at), load<A>(job.sources + at)};
+      own.offer(squares[v], job.row);
+      own.value.store_unaligned(job.squares + at), own.index.store_unaligned(job.sources + at);
+      strip_least = xsimd::min(strip_least, own.value);
+    }
+    least.offer(strip_least, Lane<T>(first));
+  }
+  return least.template first_in_strip<vectors>(job.squares);
+}
+
 /// out[i] = the number of bits set both in `bits` and in the i-th of the other bit vectors.
 template <class A>
 void common_bits(const std::uint64_t* bits, const std::uint64_t* others, Index count, Index words,

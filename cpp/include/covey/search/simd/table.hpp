@@ -35,6 +35,7 @@ inline constexpr KernelTable<T> table{
     .min_plus = min_plus<T, A>,
     .tally = tally<A>,
     .cheapest = cheapest<T, A>,
+    .approach = approach<T, A>,
     .common_bits = common_bits<A>,
     .search_many = search_many<A>,
     .search_one = search_one<A>,

@@ -96,14 +96,27 @@ struct RunningMin {
     offer(candidate, at);
   }
 
-  /// Over all lanes, when each was offered the index of its vector's first element.
+  /// The index of the first least of `values`, when the least of each strip of them was offered
+  /// with the strip's start.
+  template <int Vectors>
+  XSIMD_INLINE Index first_in_strip(const T* values) const {
+    const auto [least, start] = across_lanes<0>();
+    std::uint64_t ties = 0;
+    COVEY_UNROLL
+    for (int v = 0; v < Vectors; ++v)
+      ties |= (load<A>(values + start + v * V::size) == V(least)).mask() << v * V::size;
+    return start + std::countr_zero(ties);
+  }
+
+  /// Over all lanes, when lane i was offered its index less i * Step.
+  template <int Step = 1>
   XSIMD_INLINE Least<T> across_lanes() const {
     const T least = xsimd::reduce_min(value);
     Lane<T> starts[V::size];
     index.store_unaligned(starts);
     Index first = max_rows;
     for (auto ties = (value == V(least)).mask(); ties; ties &= ties - 1)
-      first = lesser<A>(first, starts[std::countr_zero(ties)] + std::countr_zero(ties));
+      first = lesser<A>(first, starts[std::countr_zero(ties)] + Step * std::countr_zero(ties));
     return {least, first};
   }
 };
