@@ -29,7 +29,7 @@ def longest_wait(call: Callable[..., Any], n: int, d: int) -> Job:
 
         with suppress(KeyboardInterrupt):
             call(X, progress=note)
-        return Timed(None, np.diff([*moments, time.perf_counter()]).max())
+        return Timed(None, float(np.diff([*moments, time.perf_counter()]).max()))
 
     return Job(watch, {"the limit": lambda: Timed(None, LIMIT)}, lambda *_: True)
 

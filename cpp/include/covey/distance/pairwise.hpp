@@ -40,7 +40,8 @@ void cdist(MatrixView<T> A, MatrixView<T> B, const Metric& metric, std::span<T> 
 
   // A block packs its own columns: as many as stay in the cache, for enough rows to pay for that.
   constexpr Index height = 512, strip = detail::PreparedRows<T>::max_block_rows;
-  const Index width = round_up(ceil_div(128 * 1024 / sizeof(T), B.cols), Panels<T>::padding);
+  const Index width =
+      round_up(ceil_div((few_queries ? 32 : 128) * 1024 / sizeof(T), B.cols), Panels<T>::padding);
   const Index across = ceil_div(B.rows, width), blocks = ceil_div(A.rows, height) * across;
   const double cost =
       double((std::min(height, A.rows) + 8) * std::min(width, B.rows)) * from.pair_cost();
@@ -48,9 +49,10 @@ void cdist(MatrixView<T> A, MatrixView<T> B, const Metric& metric, std::span<T> 
     Buffer<T> panels(std::min(width, round_up(B.rows, Panels<T>::padding)) * B.cols);
     for (Index block = begin; block < end; ++block) {
       const Index left = block % across * width, count = std::min(width, B.rows - left);
-      if (checks_late) extent.take(MatrixView(B.row(left), count, B.cols).flat());
+
       pack_panels([rows = to.view()](Index i) { return rows.row(i); }, left, B.rows, B.cols,
                   round_up(count, Panels<T>::padding) / panel_width<T>, panels.data());
+      if (checks_late) extent.take(MatrixView(B.row(left), count, B.cols).flat());
       for (Index top = block / across * height, stop = std::min(A.rows, top + height); top < stop;
            top += strip) {
         const Index taken = std::min(strip, stop - top);

@@ -19,6 +19,7 @@ struct ChooseKOptions {
   Criterion criterion = Criterion::automatic;
   Weights sample_weight = {};
   std::uint64_t seed = 0;
+  double tol = 1e-6;  // for each k; see Stop
 };
 
 template <class T>
@@ -34,8 +35,9 @@ namespace detail {
 /// Calls found(fit) for each ascending k that the distinct rows allow, each grown from the one
 /// before.
 template <class T, class Found>
-void sweep(Assigner<T>& assigner, std::span<const Index> ks, Random& random, const Context& context,
-           Found found) {
+void sweep(Assigner<T>& assigner, std::span<const Index> ks, double tol, Random& random,
+           const Context& context, Found found) {
+  const KMeansOptions options{.tol = tol};
   Fit<T> fit = single_cell(assigner, context);
   for (const Index k : ks) {
     const Context::Stage stage(context, k - 1, ks.back());
@@ -46,9 +48,8 @@ void sweep(Assigner<T>& assigner, std::span<const Index> ks, Random& random, con
                   brisk.after_split, context);
       if (fit.centers.rows == before) return;
     }
-    fit = refine(assigner, std::move(fit.centers), KMeansOptions{}.stop(true), brisk, random,
-                 context);
-    fit = settle(assigner, std::move(fit.centers), k, {}, true, context);
+    fit = refine(assigner, std::move(fit.centers), options.stop(true), brisk, random, context);
+    fit = settle(assigner, std::move(fit.centers), k, options, true, context);
     found(fit);
   }
 }
@@ -174,7 +175,7 @@ KChoice<T> choose_k(MatrixView<T> X, std::vector<Index> ks, const ChooseKOptions
   Assigner<T> assigner(X, options.sample_weight, context);
   const double rounding = detail::rounding_variance(X);
   double total_error = 0;
-  detail::sweep(assigner, tried, random, context, [&](const Fit<T>& fit) {
+  detail::sweep(assigner, tried, options.tol, random, context, [&](const Fit<T>& fit) {
     if (std::ranges::binary_search(ks, fit.centers.rows)) {
       points.push_back(curve.ks.size());
       choice.ks.push_back(fit.centers.rows);

@@ -69,6 +69,7 @@ template <class T>
 void choose_thresholds(Isodata<T>& result, Assigner<T>& assigner, Index k,
                        const IsodataOptions& options, const Context& context) {
   constexpr Index fewest_tried = 16, most_tried = 128;
+  constexpr double rough = 1e-3;  // a knee shows long before the centres have settled
   Index groups = k;
   double lightest = infinity<double>;
   if (!options.max_std || !options.min_distance) {
@@ -81,7 +82,7 @@ void choose_thresholds(Isodata<T>& result, Assigner<T>& assigner, Index k,
           std::clamp<Index>(effective_rows(options.sample_weight, assigner.rows()) / 3, 1, most));
       std::iota(ks.begin(), ks.end(), 1);
       pilot = choose_k(assigner.data(), ks,
-                       {Criterion::automatic, options.sample_weight, options.seed}, context);
+                       {Criterion::automatic, options.sample_weight, options.seed, rough}, context);
       if (pilot.scores[pilot.knee - 1] > 3 || std::ssize(pilot.ks) < most || doublings == 2 ||
           most >= 64)
         break;

@@ -14,6 +14,44 @@ enum class KMeansMethod {
 
 namespace detail {
 
+/// Hamerly's bounds for centres that move all the time: each row's distance to its own centre and
+/// to the nearest other, both as of the start of the sweep.
+class SweepBounds {
+ public:
+  SweepBounds(Index rows, const Matrix<double>& means)
+      : anchors_(means), strayed_(means.rows), own_(rows, infinity<double>), others_(rows) {}
+
+  void begin_sweep(const Matrix<double>& means, const Labels& labels) {
+    for (std::size_t i = 0; i < own_.size(); ++i)
+      own_[i] += strayed_[labels[i]], others_[i] -= farthest_;
+    anchors_ = means;
+    std::ranges::fill(strayed_, farthest_ = 0);
+  }
+
+  void center_moved(Index c, const double* mean) {
+    strayed_[c] = std::sqrt(squared_distance(mean, anchors_.row(c), anchors_.cols));
+    farthest_ = std::max(farthest_, strayed_[c]);
+  }
+
+  void measured(Index i, Index cell, double own_square, double other_square) {
+    own_[i] = std::sqrt(own_square) + strayed_[cell],
+    others_[i] = std::sqrt(other_square) - farthest_;
+  }
+
+  void forget(Index i) { own_[i] = infinity<double>; }
+
+  /// Whether the row's square to every other centre is over `factor` times that to its own.
+  bool is_safe(Index i, Index cell, double factor) const {
+    const double own = own_[i] + strayed_[cell], others = others_[i] - farthest_;
+    return others > 0 && others * others > own * own * factor * (1 + 1e-9);
+  }
+
+ private:
+  Matrix<double> anchors_;
+  std::vector<double> strayed_, own_, others_;
+  double farthest_ = 0;
+};
+
 /// The k-means methods that move one row at a time.
 template <class T>
 class SingleMoves {
@@ -30,6 +68,7 @@ class SingleMoves {
         members_(means_.rows),
         seen_at_(X_.rows, 0),
         panels_(means_.view(), context),
+        bounds_(X_.rows, means_),
         row_(X_.cols),
         squares_(means_.rows) {
     for (Index i = 0; i < X_.rows; ++i) members_[labels_[i]] += weight_of(weights_, i) > 0;
@@ -60,6 +99,11 @@ class SingleMoves {
 
   bool can_leave(Index i) const { return weight_of(weights_, i) > 0 && members_[labels_[i]] > 1; }
 
+  bool surely_stays(Index i) const {
+    const double weight = method_ == KMeansMethod::macqueen ? 0 : weight_of(weights_, i);
+    return bounds_.is_safe(i, labels_[i], cost(i, labels_[i], 1) * (1 + weight / lightest_));
+  }
+
   Move best_move(Index i) {
     if (!can_leave(i)) return {};
     std::copy_n(X_.row(i), X_.cols, row_.begin());
@@ -69,9 +113,14 @@ class SingleMoves {
                  weight = method_ == KMeansMethod::macqueen ? 0 : weight_of(weights_, i);
     double least = stay * (1 - rounding);
     Index to = -1;
-    for (Index c = 0; c < means_.rows; ++c)
-      if (squares_[c] * sizes_[c] < least * (sizes_[c] + weight) && c != own)
+    const double own_square = std::exchange(squares_[own], infinity<double>);
+    double other_square = infinity<double>;
+    for (Index c = 0; c < means_.rows; ++c) {
+      other_square = std::min(other_square, squares_[c]);
+      if (squares_[c] * sizes_[c] < least * (sizes_[c] + weight))
         least = cost(i, to = c, squares_[c]);
+    }
+    bounds_.measured(i, own, own_square, other_square);
     return {to < 0 ? 0 : weight_of(weights_, i) * (stay - least), to};
   }
 
@@ -83,17 +132,23 @@ class SingleMoves {
       for (Index j = 0; j < X_.cols; ++j)
         means_.row(c)[j] += weight / sizes_[c] * (X_.row(i)[j] - means_.row(c)[j]);
       panels_.set(c, means_.row(c));
+      bounds_.center_moved(c, means_.row(c));
+      lightest_ = std::min(lightest_, sizes_[c]);
     }
+    bounds_.forget(i);
     labels_[i] = to;
   }
 
   bool sweep() {
     const Index before = clock_;
+    bounds_.begin_sweep(means_, labels_);
+    lightest_ = std::ranges::min(sizes_);
     for (Index i = 0; i < X_.rows; ++i) {
       if (seen_at_[i] == clock_) return clock_ != before;  // a whole round has passed with no move
       seen_at_[i] = clock_;
-      if (const Move best = best_move(i); best.to >= 0) move(i, best.to);
       if (i % 256 == 255) context_.poll();
+      if (surely_stays(i)) continue;
+      if (const Move best = best_move(i); best.to >= 0) move(i, best.to);
     }
     return clock_ != before;
   }
@@ -136,6 +191,8 @@ class SingleMoves {
   std::vector<Index> members_, seen_at_;
   Index clock_ = 1;  // counts the moves
   Panels<double> panels_;
+  SweepBounds bounds_;
+  double lightest_ = 0;  // no cell weighs less
   std::vector<double> row_, squares_;
 };
 
