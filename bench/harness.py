@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import re
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -86,11 +87,14 @@ def measure(job: Job, with_peers: bool, patience: float) -> Outcome:
     ours, megabytes = with_peak_memory(job.ours)
     outcome = Outcome(float("inf"), megabytes, job.note(ours.result))
     for name, call in job.peers.items() if with_peers else ():
+        modules = len(sys.modules)
         try:
             first, outcome.peer_megabytes[name] = with_peak_memory(call)
         except (ImportError, Skip):
             outcome.skipped.append(name)
             continue
+        if len(sys.modules) > modules and first.seconds >= patience:
+            first = timed(call)  # its imports must not count
         if job.agree(ours.result, first.result):
             outcome.peers[name] = first.seconds
         else:

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "covey/core/principal_axes.hpp"
 #include "covey/partition/kmeans.hpp"
 #include "covey/partition/scores.hpp"
 #include "covey/partition/silhouette.hpp"
+#include "covey/search/principal_axes.hpp"
 
 namespace covey {
 

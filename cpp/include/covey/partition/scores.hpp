@@ -1,6 +1,7 @@
 #pragma once
 
 #include "covey/partition/cell_sums.hpp"
+#include "covey/search/outer_products.hpp"
 #include "covey/search/panels.hpp"
 #include "covey/search/validate.hpp"
 
@@ -116,39 +117,28 @@ template <Real T>
 Scatter scatter(MatrixView<T> X, LabelSpan labels, const Context& context = Context{}) {
   const detail::Groups groups = detail::checked_groups(X, labels, context);
   const detail::Means means(X, groups);
-  const Index d = X.cols, shards = std::clamp<Index>(X.rows / (64 * d), 1, 16);
-  require_memory(double(shards + 3) * double(d) * double(d) * sizeof(double),
+  const Index d = X.cols, shards = std::clamp<Index>(X.rows / (4 * d + 256), 1, 16);
+  require_memory(double(shards + 4) * double(d) * double(d) * sizeof(double),
                  "the scatter matrices");
-  const std::vector<double> zeros(d);
-  const auto add_outer = [&](Matrix<double>& sum, const double* v, double weight) {
-    for (Index j = 0; j < d; ++j)
-      kernels<double>().add_scaled(v, zeros.data(), weight * v[j], std::min(d, round_up(j + 1, 8)),
-                                   sum.row(j));
-  };
-  std::vector<Matrix<double>> parts(shards, Matrix<double>(d, d));
+  std::vector<detail::OuterProducts> parts(shards, detail::OuterProducts(d));
   context.parallel_for(
       shards, double(X.rows / shards) * double(d * d), [&](Index begin, Index end) {
-        std::vector<double> r(d);
         for (Index shard = begin; shard < end; ++shard)
           for (Index i = X.rows * shard / shards; i < X.rows * (shard + 1) / shards; ++i) {
-            means.residual(X.row(i), groups.of_row[i], r.data());
-            add_outer(parts[shard], r.data(), 1);
-            if (i % 16 == 0) context.poll();
+            means.residual(X.row(i), groups.of_row[i], parts[shard].next());
+            if (i % 64 == 0) context.poll();
           }
       });
-  Scatter result{Matrix<double>(d, d), Matrix<double>(d, d), Matrix<double>(d, d)};
-  std::vector<double> offset(d);
+  detail::OuterProducts of_means(d);
   for (Index g = 0; g < groups.count(); ++g) {
-    for (Index j = 0; j < d; ++j) offset[j] = means.of_group.row(g)[j] - means.grand[j];
-    add_outer(result.between, offset.data(), double(groups.size(g)));
+    double* offset = of_means.next();
+    for (Index j = 0; j < d; ++j)
+      offset[j] = (means.of_group.row(g)[j] - means.grand[j]) * std::sqrt(double(groups.size(g)));
   }
-  for (Index i = 0; i < d; ++i)
-    for (Index j = 0; j < d; ++j) {
-      const Index lower = std::max(i, j) * d + std::min(i, j);
-      for (const Matrix<double>& part : parts) result.within.row(i)[j] += part.values[lower];
-      result.between.row(i)[j] = result.between.values[lower];
-      result.total.row(i)[j] = result.within.row(i)[j] + result.between.row(i)[j];
-    }
+  Scatter result{Matrix<double>(d, d), Matrix<double>(d, d), {}};
+  for (detail::OuterProducts& part : parts) part.add_to(result.within);
+  of_means.add_to(result.between);
+  of_means.add_to(result.total = result.within);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "covey/partition/assigner.hpp"
 #include "covey/partition/lloyd.hpp"
+#include "covey/partition/sweep_bounds.hpp"
 
 namespace covey {
 
@@ -13,44 +14,6 @@ enum class KMeansMethod {
 };
 
 namespace detail {
-
-/// Hamerly's bounds for centres that move all the time: each row's distance to its own centre and
-/// to the nearest other, both as of the start of the sweep.
-class SweepBounds {
- public:
-  SweepBounds(Index rows, const Matrix<double>& means)
-      : anchors_(means), strayed_(means.rows), own_(rows, infinity<double>), others_(rows) {}
-
-  void begin_sweep(const Matrix<double>& means, const Labels& labels) {
-    for (std::size_t i = 0; i < own_.size(); ++i)
-      own_[i] += strayed_[labels[i]], others_[i] -= farthest_;
-    anchors_ = means;
-    std::ranges::fill(strayed_, farthest_ = 0);
-  }
-
-  void center_moved(Index c, const double* mean) {
-    strayed_[c] = std::sqrt(squared_distance(mean, anchors_.row(c), anchors_.cols));
-    farthest_ = std::max(farthest_, strayed_[c]);
-  }
-
-  void measured(Index i, Index cell, double own_square, double other_square) {
-    own_[i] = std::sqrt(own_square) + strayed_[cell],
-    others_[i] = std::sqrt(other_square) - farthest_;
-  }
-
-  void forget(Index i) { own_[i] = infinity<double>; }
-
-  /// Whether the row's square to every other centre is over `factor` times that to its own.
-  bool is_safe(Index i, Index cell, double factor) const {
-    const double own = own_[i] + strayed_[cell], others = others_[i] - farthest_;
-    return others > 0 && others * others > own * own * factor * (1 + 1e-9);
-  }
-
- private:
-  Matrix<double> anchors_;
-  std::vector<double> strayed_, own_, others_;
-  double farthest_ = 0;
-};
 
 /// The k-means methods that move one row at a time.
 template <class T>
@@ -114,13 +77,13 @@ class SingleMoves {
     double least = stay * (1 - rounding);
     Index to = -1;
     const double own_square = std::exchange(squares_[own], infinity<double>);
-    double other_square = infinity<double>;
-    for (Index c = 0; c < means_.rows; ++c) {
-      other_square = std::min(other_square, squares_[c]);
+    const double other_square = std::reduce(squares_.begin(), squares_.end(), infinity<double>,
+                                            [](double a, double b) { return std::min(a, b); });
+    bounds_.measured(i, own, own_square, other_square);
+    if (other_square * lightest_ >= stay * (lightest_ + weight)) return {};
+    for (Index c = 0; c < means_.rows; ++c)
       if (squares_[c] * sizes_[c] < least * (sizes_[c] + weight))
         least = cost(i, to = c, squares_[c]);
-    }
-    bounds_.measured(i, own, own_square, other_square);
     return {to < 0 ? 0 : weight_of(weights_, i) * (stay - least), to};
   }
 
@@ -192,7 +155,7 @@ class SingleMoves {
   Index clock_ = 1;  // counts the moves
   Panels<double> panels_;
   SweepBounds bounds_;
-  double lightest_ = 0;  // no cell weighs less
+  double lightest_ = std::ranges::min(sizes_);  // no cell weighs less
   std::vector<double> row_, squares_;
 };
 

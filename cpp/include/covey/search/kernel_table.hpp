@@ -169,6 +169,7 @@ struct KernelTable {
   // simd/tile.hpp
   void (*pack)(const T* const* rows, Index dims, T* panel);
   void (*tile)(const Tile<T>&);
+  void (*add_outer_products)(const T* rows, Index count, Index dims, Index stride, T* sum);
 
   // simd/scan.hpp
   Extent<T> (*extent)(const T* values, Index count);

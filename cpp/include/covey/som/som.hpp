@@ -1,7 +1,7 @@
 #pragma once
 
-#include "covey/core/principal_axes.hpp"
 #include "covey/partition/kmeans.hpp"
+#include "covey/search/principal_axes.hpp"
 #include "covey/som/batch.hpp"
 #include "covey/som/online.hpp"
 

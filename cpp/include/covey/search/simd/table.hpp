@@ -27,6 +27,7 @@ inline constexpr KernelTable<T> table{
                                                             : "baseline",
     .pack = pack<T, A>,
     .tile = tile<T, A>,
+    .add_outer_products = add_outer_products<T, A>,
     .extent = extent<T, A>,
     .least = least<T, A>,
     .relax = relax<T, A>,

@@ -179,4 +179,31 @@ void tile(const Tile<T>& job) {
   }
 }
 
+/// Adds each row's outer product with itself to the lower triangle of `sum`. The rows of both are
+/// padded to `stride`, a whole number of packets.
+template <class T, class A>
+void add_outer_products(const T* rows, Index count, Index dims, Index stride, T* sum) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size, height = has_32_registers<A> ? 8 : 4;
+  for (Index k = 0; k < dims; k += 2 * lanes)
+    for (Index j = k; j < dims; j += height) {
+      const auto place = [&](Index r, Index v) { return sum + (j + r) * stride + k + v * lanes; };
+      V sums[height][2];
+      COVEY_UNROLL
+      for (Index r = 0; r < height; ++r)
+        sums[r][0] = load<A>(place(r, 0)), sums[r][1] = load<A>(place(r, 1));
+      for (const T* row = rows; row < rows + count * stride; row += stride) {
+        const V low = load<A>(row + k), high = load<A>(row + k + lanes);
+        COVEY_UNROLL
+        for (Index r = 0; r < height; ++r) {
+          sums[r][0] = xsimd::fma(V(row[j + r]), low, sums[r][0]);
+          sums[r][1] = xsimd::fma(V(row[j + r]), high, sums[r][1]);
+        }
+      }
+      COVEY_UNROLL
+      for (Index r = 0; r < height; ++r)
+        sums[r][0].store_unaligned(place(r, 0)), sums[r][1].store_unaligned(place(r, 1));
+    }
+}
+
 }  // namespace covey::simd

@@ -4,6 +4,7 @@
 
 #include "covey/core/context.hpp"
 #include "covey/core/random.hpp"
+#include "covey/search/outer_products.hpp"
 
 namespace covey {
 
@@ -13,25 +14,6 @@ struct PrincipalAxes {
   std::vector<double> variances;
   double total_variance = 0;
 };
-
-namespace detail {
-
-inline Matrix<double> products_of_columns(Matrix<double> X) {
-  const Index d = X.cols;
-  X.values.resize(round_up(X.rows, 4) * d, 0.0);
-  Matrix<double> products(d, d);
-  for (Index i = 0; i < X.rows; i += 4)
-    for (Index j = 0; j < d; ++j) {
-      const double *x = X.row(i), a = x[j], b = x[d + j], c = x[2 * d + j], e = x[3 * d + j];
-      for (Index k = 0; k <= j; ++k)
-        products.row(j)[k] += a * x[k] + b * x[d + k] + c * x[2 * d + k] + e * x[3 * d + k];
-    }
-  for (Index j = 0; j < d; ++j)
-    for (Index k = 0; k < j; ++k) products.row(k)[j] = products.row(j)[k];
-  return products;
-}
-
-}  // namespace detail
 
 /// The leading principal axes by subspace iteration, on a fixed sample if X is large. That is
 /// accurate enough for a start or a picture, and quick beside any fit.
@@ -73,9 +55,12 @@ PrincipalAxes principal_axes(MatrixView<T> X, Weights weights, Index count,
   for (double& x : sample.values) x /= largest;
 
   // With few columns it is cheaper to multiply the sample with itself once.
-  const Matrix<double> scatter = d <= count * iterations * 2 && d < sample.rows
-                                     ? detail::products_of_columns(sample)
-                                     : Matrix<double>();
+  Matrix<double> scatter;
+  if (d <= count * iterations * 8 && d < sample.rows) {
+    detail::OuterProducts products(d);
+    for (Index i = 0; i < sample.rows; ++i) std::copy_n(sample.row(i), d, products.next());
+    products.add_to(scatter = Matrix<double>(d, d));
+  }
 
   Random start(1);
   for (double& x : result.axes.values) x = start.uniform() - 0.5;
