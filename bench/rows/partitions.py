@@ -43,7 +43,7 @@ def lloyd(n: int, d: int, k: int, shape: str = "blobs", dtype: str = "f4") -> Jo
         return centers
 
     peers = {"scikit-learn": scikit_learn} | ({"faiss": faiss} if dtype == "f4" else {})
-    peers |= {"SuperKMeans": superkmeans} if d >= 768 else {}
+    peers |= {"SuperKMeans": superkmeans} if d >= 768 and dtype == "f4" else {}
     # SuperKMeans takes no start, and the peers round differently.
     tolerance = 0.02 if d >= 768 else 0.005
     return Job(
@@ -191,6 +191,16 @@ ROWS = [
         for dtype in ("f4", "f8")
     ),
     lloyd_row("wide", 500_000, 16, 256, 2, "blobs", "f8"),
+    *(
+        lloyd_row("wide", n, d, k, 2, "uniform", dtype)
+        for n, d, k in [
+            (500_000, 16, 256),
+            (200_000, 128, 256),
+            (50_000, 768, 1000),
+            (1_000_000, 32, 8),
+        ]
+        for dtype in ("f4", "f8")
+    ),
     lloyd_row("wide", 1000, 5, 7, 2, "blobs", "f8"),
     *(lloyd_row("dimension", 30_000, d, 100, 2, "uniform") for d in (1, 4, 16, 64, 256, 1024)),
     # The default call does more than scikit-learn's, and should take no longer.
