@@ -106,7 +106,7 @@ def observations(
 
 
 def condensed(D: Data, name: str = "D", threads: int | None = None, items: Names = None) -> Array:
-    """Distances, square or condensed, in condensed form: in the order of `items` if D names them."""
+    """Distances, square or condensed, in condensed form; in the order of `items` if D has them."""
     labels = _same_labels(D)
     array = floats(aligned(D, labels, name), name)
     if labels and items and labels != items and sorted(labels) == sorted(items):

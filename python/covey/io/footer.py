@@ -12,6 +12,7 @@ from covey.io import cells
 MOST_ROWS = 12
 _SUMMARY = re.compile(r"(?i)((grand |sub)?totals?|sum|means?|average|avg|median|min|max)\W?")
 
+_TOTALS: list[Callable[[Array], Any]] = [np.sum, np.mean]
 _FIGURES: dict[str, Callable[[Array], Any]] = {
     **dict.fromkeys(("mean", "means", "average", "avg"), np.mean),
     "median": np.median,
@@ -52,7 +53,7 @@ def summarizes(row: Sequence[str], columns: Sequence[Array], decimal: str) -> bo
     """Whether the row's numbers follow from the columns: most if it says so, else all as sums."""
     label = _label(row)
     # A row of totals often has means where a sum would make no sense.
-    figures = [_FIGURES[label]] if label in _FIGURES else [np.sum, np.mean][: 1 + bool(label)]
+    figures = [_FIGURES[label]] if label in _FIGURES else _TOTALS[: 1 + bool(label)]
     agreements = []
     for text, column in zip(row[1:], columns[1:], strict=True):
         value = (

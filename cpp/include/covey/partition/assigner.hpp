@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "covey/core/shards.hpp"
 #include "covey/partition/bounds.hpp"
 #include "covey/partition/cell_sums.hpp"
 #include "covey/partition/packets.hpp"
@@ -74,8 +75,8 @@ class Assigner final : public Source<T> {
           cell.reach = distances_[place], cell.place = place;
       }
     };
-    const double work = double(rows()) * 2;
-    const auto shards = sharded(std::vector<Cell>(k), shard_count(work, double(k) * 4), work, fold);
+    const auto shards =
+        shards_for(double(rows()) * 2, double(k) * 4).fold_copies(std::vector<Cell>(k), fold);
     Survey<T> survey{std::vector<double>(k), Matrix<T>(centers_.view()), std::vector<double>(k)};
     for (Index c = 0; c < k; ++c)
       for (const auto& cells : shards) {
@@ -169,12 +170,12 @@ class Assigner final : public Source<T> {
     };
     // Rows are cheapest to add up while their packet is in the cache, but that takes many sums.
     const double work = cost * double(packets_.size()) + fetch_cost / 2 * double(moved_count_);
-    const Index shards = shard_count(work, 0);
-    const bool at_once =
-        shards == 1 || (sums_.size() * dims() <= few_sums &&
-                        double(moved_count_) * fetch_cost > double(shards) * sums_.cost_of_copy());
+    const detail::Shards shards = shards_for(work, 0);
+    const bool at_once = shards.count() == 1 || (sums_.size() * dims() <= few_sums &&
+                                                 double(moved_count_) * fetch_cost >
+                                                     double(shards.count()) * sums_.cost_of_copy());
     if (at_once)
-      add_to_sums(shards, work,
+      add_to_sums(shards,
                   [&](Sums& sums, Index begin, Index end) { label_range(&sums, begin, end); });
     else
       context_.parallel_for(packets_.size(), cost / 2,
@@ -217,14 +218,13 @@ class Assigner final : public Source<T> {
     const bool streams = moved_count_ == rows() && !packets_.is_reordered();
     const double work =
         double(moved_count_) * (streams ? 2 + double(dims()) / 4 : fetch_cost + double(dims()));
-    add_to_sums(shard_count(work, sums_.cost_of_copy()), work,
-                [&](Sums& sums, Index begin, Index end) {
-                  for (Index packet = begin; packet < end; ++packet) {
-                    if (packet + lead < end && !streams)
-                      for_each_moved(packet + lead, [&](Index place) { packets_.fetch(place); });
-                    transfer(packet, sums, [&](Index place) { return packets_.values_at(place); });
-                  }
-                });
+    add_to_sums(shards_for(work, sums_.cost_of_copy()), [&](Sums& sums, Index begin, Index end) {
+      for (Index packet = begin; packet < end; ++packet) {
+        if (packet + lead < end && !streams)
+          for_each_moved(packet + lead, [&](Index place) { packets_.fetch(place); });
+        transfer(packet, sums, [&](Index place) { return packets_.values_at(place); });
+      }
+    });
   }
 
   /// Adds up every cell from nothing.
@@ -261,38 +261,15 @@ class Assigner final : public Source<T> {
     moved_since_sort_ = 0, measured_since_sort_ = 0;
   }
 
-  /// It depends on the nanoseconds of work in all and of handling one shard's state, not on the
-  /// threads, so that sums come out the same to the bit.
-  static Index shard_count(double work, double cost_of_copy) {
-    return Index(std::clamp(work / std::max(8 * cost_of_copy, 5e3), 1.0, 64.0));
-  }
-
-  template <class State, class Fold>
-  void fold_range(State& state, Index begin, Index end, double work, Fold fold) const {
-    const Index step = 1 + Index(1e6 * double(packets_.size()) / (work + 1));
-    for (; begin < end; begin += step) {
-      fold(state, begin, std::min(end, begin + step));
-      if (begin + step < end) context_.poll();
-    }
-  }
-
-  /// Folds `count` ranges of packets into copies of `empty`.
-  template <class State, class Fold>
-  std::vector<State> sharded(const State& empty, Index count, double work, Fold fold) const {
-    std::vector<State> shards(count, empty);
-    context_.parallel_for(count, work / double(count) + 1, [&](Index begin, Index end) {
-      for (Index shard = begin; shard < end; ++shard)
-        fold_range(shards[shard], packets_.size() * shard / count,
-                   packets_.size() * (shard + 1) / count, work, fold);
-    });
-    return shards;
+  detail::Shards shards_for(double work, double cost_of_copy) const {
+    return {packets_.size(), work, cost_of_copy, context_};
   }
 
   template <class Fold>
-  void add_to_sums(Index shards, double work, Fold fold) {
-    if (shards == 1) return fold_range(sums_, 0, packets_.size(), work, fold);
-    for (const Sums& shard : sharded(Sums(sums_.size(), origin_), shards, work, fold))
-      sums_.absorb(shard);
+  void add_to_sums(const detail::Shards& shards, Fold fold) {
+    if (shards.count() == 1) return shards.fold_into(sums_, fold);
+    for (const Sums& part : shards.fold_copies(Sums(sums_.size(), origin_), fold))
+      sums_.absorb(part);
   }
 
   detail::Packets<T> packets_;
