@@ -231,6 +231,7 @@ def test_cells_keep_their_meaning(read):
         ("party,yes,no\nA,5,7\nB,6,2\nC,1,9\n", ("yes", "no")),
         ("tempo,key\n90,3\n95,3\n80,7\n", ("tempo", "key")),
         ("No.,x\n4,3\n9,3\n11,7\n", ("x",)),
+        ("index,x\n0.0,3\n1.0,3\n0.0,7\n", ("x",)),
         ("x,row\n4,1\n9,2\n4,3\n", ("x",)),
     ],
 )

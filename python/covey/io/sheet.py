@@ -47,6 +47,13 @@ def _counts_rows(values: Array) -> bool:
     )
 
 
+def _can_identify(values: Array, is_first: bool) -> bool:
+    if values.dtype.kind not in "if":
+        return is_first or _all_differ(values)
+    known = values[np.isfinite(values)]
+    return bool((known == np.round(known)).all() and (is_first or (np.diff(known) == 1).all()))
+
+
 def _looks_like_classes(values: Array) -> bool:
     return values.dtype.kind == "i" and 1 < np.ptp(values) + 1 <= min(20, len(values) / 5)
 
@@ -88,9 +95,8 @@ class Sheet:
         header, values = self.headers[j] if self.headers else None, self.columns[j]
         if header and _IDENTIFIER.fullmatch(header):
             return True
-        if header and _MAY_IDENTIFY.fullmatch(header) and _all_differ(values):
-            is_whole = values.dtype.kind == "i" and (j == 0 or bool((np.diff(values) == 1).all()))
-            return is_whole or is_text(values)
+        if header and _MAY_IDENTIFY.fullmatch(header):
+            return _can_identify(values, is_first=j == 0)
         return j == 0 and (
             header == "" or _counts_rows(values) or (is_text(values) and _all_differ(values))
         )
