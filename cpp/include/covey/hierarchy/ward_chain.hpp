@@ -22,7 +22,7 @@ inline Merges ward_by_chain(MatrixView<double> points, Weights weights, const Co
   const Index d = points.cols;
   Index live = points.rows;  // the clusters fill the first slots
   Panels<double> means(points, context);
-  Buffer<double> lightness(round_up(live, panel_width<double>), 1);
+  Buffer<double> lightness(round_up(live, packet_width<double>), 1), scratch(lightness.size());
   std::vector<Cluster> clusters(live);
   for (Row i = 0; i < live; ++i) clusters[i] = {i, weights[i], 0}, lightness[i] = 1 / weights[i];
   for (Index slot = live; slot < std::ssize(lightness); ++slot)
@@ -34,7 +34,7 @@ inline Merges ward_by_chain(MatrixView<double> points, Weights weights, const Co
   for (std::vector<Link> chain; live > 1;) {
     if (chain.empty()) chain.push_back({0, infinity<double>});
     const Link tip = chain.back();
-    const Least<double> next = cheapest(means.data(), lightness.data(), live, d, tip.slot);
+    const Least<double> next = cheapest(means.data(), lightness.data(), live, d, tip.slot, scratch.data());
     if (next.value < tip.cost) {
       chain.push_back({next.index, next.value});
       continue;

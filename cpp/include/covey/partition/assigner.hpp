@@ -44,12 +44,15 @@ class Assigner final : public Source<T> {
   MatrixView<T> data() const { return packets_.data(); }
   Weights weights() const { return packets_.weights(); }
 
+  /// Measures everything in this many assignments, for centres that will start by moving far.
+  void postpone_bounds(Index passes) { passes_before_bounds_ = std::max<Index>(1, passes); }
+
   Cells assign(MatrixView<T> centers) override {
     const Index k = centers.rows;
     const bool bounds_fit = detail::Bounds<T>::bytes(packets_.size(), k) <= cache_bytes_;
     const bool bounds_pay = k > few_centers && k * (dims() + 4) > few_coordinates;
     sums_.follow(centers);
-    if (centers_.rows > 0 && bounds_fit && bounds_pay)
+    if (plain_passes_ >= passes_before_bounds_ && bounds_fit && bounds_pay)
       measure_due(centers);
     else
       measure_all(centers);
@@ -288,7 +291,7 @@ class Assigner final : public Source<T> {
   std::vector<double> errors_;
   std::vector<std::uint32_t> moved_;  // a bit for each row that changed cell in the last pass
 
-  Index plain_passes_ = 0, moved_count_, moved_since_sort_ = 0;
+  Index plain_passes_ = 0, passes_before_bounds_ = 1, moved_count_, moved_since_sort_ = 0;
   double measured_per_packet_ = 0, measured_since_sort_ = 0;
 };
 

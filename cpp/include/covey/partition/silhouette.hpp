@@ -5,55 +5,102 @@
 
 namespace covey {
 
+namespace detail {
+
+/// Mean distances from each item to its own and its nearest other cluster. The items are sorted by
+/// cluster and cut into bands, and every band must meet all bands in ascending order.
+template <class T>
+class ClusterDistances {
+ public:
+  static constexpr Index band = 256;
+
+  ClusterDistances(const Distances<T>& distances, const Groups& groups, const Context& context)
+      : distances_(distances),
+        groups_(groups),
+        context_(context),
+        columns_(distances.columns(groups.rows, context)),
+        sums_(columns_.size()),
+        own_(columns_.size()),
+        nearest_(columns_.size(), infinity<double>) {}
+
+  /// Measures each pair of two bands once, for both. The first band must not be the later one.
+  void meet(Index first, Index second) {
+    constexpr Index height = Distances<T>::block_rows;
+    static constexpr double zeros[band] = {};
+    const Index n = columns_.size(), left = second * band, width = std::min(band, n - left);
+    Buffer<T> block(height * width);
+    for (Index top = first * band; top < std::min(n, (first + 1) * band); top += height) {
+      const Index count = std::min(height, n - top);
+      distances_.block(std::span(columns_.items).subspan(top, count), columns_, left, left + width,
+                       block.data());
+      for (Index from = left, to; from < left + width; from = to) {
+        to = std::min(left + width, end_of_cluster(from));
+        for (Index r = 0; r < count; ++r)
+          sums_[top + r] += kernels<T>().sum(&block[r * width + from - left], to - from);
+        if (to == end_of_cluster(from)) close(cluster_at(from), top, top + count);
+      }
+      for (Index r = 0; r < count && first < second; ++r) {
+        kernels<T>().add_scaled(&block[r * width], zeros, 1, width, &sums_[left]);
+        if (top + r + 1 == end_of_cluster(top + r)) close(cluster_at(top + r), left, left + width);
+      }
+      context_.poll();
+    }
+  }
+
+  Buffer<double> silhouettes() const {
+    Buffer<double> values(columns_.size());
+    for (Index place = 0; place < columns_.size(); ++place) {
+      const Index others = groups_.size(cluster_at(place)) - 1;
+      const double inside = others ? own_[place] / double(others) : 0,
+                   scale = std::max(inside, nearest_[place]);
+      values[groups_.rows[place]] = others && scale > 0 ? (nearest_[place] - inside) / scale : 0;
+    }
+    return values;
+  }
+
+ private:
+  Index cluster_at(Index place) const { return groups_.of_row[groups_.rows[place]]; }
+  Index end_of_cluster(Index place) const { return groups_.starts[cluster_at(place) + 1]; }
+
+  /// The items in [begin, end) have now met all of this cluster.
+  void close(Index cluster, Index begin, Index end) {
+    for (Index place = begin; place < end; ++place) {
+      const double sum = std::exchange(sums_[place], 0);
+      require(std::isfinite(sum), "the sum of the distances would overflow; rescale the data");
+      if (place >= groups_.starts[cluster] && place < groups_.starts[cluster + 1])
+        own_[place] = sum;
+      else
+        nearest_[place] = std::min(nearest_[place], sum / double(groups_.size(cluster)));
+    }
+  }
+
+  const Distances<T>& distances_;
+  const Groups& groups_;
+  const Context& context_;
+  const typename Distances<T>::Columns columns_;
+  std::vector<double> sums_, own_, nearest_;
+};
+
+}  // namespace detail
+
 /// Rousseeuw's silhouette of each item, exact and with no n x n matrix. 0 for an item on its own.
 template <Real T>
 Buffer<double> silhouette_samples(const Distances<T>& distances, LabelSpan labels,
                                   const Context& context = Context{}) {
-  constexpr Index height = Distances<T>::block_rows, width = Distances<T>::stream_width / 2;
-  const Index n = distances.size();
-  const detail::Groups groups(labels, n);
+  constexpr Index band = detail::ClusterDistances<T>::band;
+  const detail::Groups groups(labels, distances.size());
   groups.require_comparable("the silhouette");
-  const auto columns = distances.columns(groups.rows, context);  // so that a cluster is a range
-  const std::vector<Row> rows = all_rows(n);
-  Buffer<double> silhouettes(n);
-  context.parallel_for(
-      ceil_div(n, height), double(height * n) * distances.pair_cost(), [&](Index begin, Index end) {
-        Buffer<T> block(height * std::min(n, width));
-        for (Index top = begin * height; top < std::min(n, end * height); top += height) {
-          const Index count = std::min(height, n - top);
-          double sums[height] = {}, own[height] = {}, nearest[height];
-          std::ranges::fill(nearest, infinity<double>);
-          for (Index left = 0, group = 0; left < n; left += width) {
-            const Index right = std::min(n, left + width);
-            distances.block(std::span(rows).subspan(top, count), columns, left, right,
-                            block.data());
-            for (Index from = left, to; from < right; from = to) {
-              to = std::min<Index>(right, groups.starts[group + 1]);
-              for (Index r = 0; r < count; ++r)
-                sums[r] += kernels<T>().sum(&block[r * (right - left) + from - left], to - from);
-              if (to < groups.starts[group + 1]) continue;
-              for (Index r = 0; r < count; ++r) {
-                const double sum = std::exchange(sums[r], 0);
-                require(std::isfinite(sum),
-                        "the sum of the distances would overflow; rescale the data");
-                if (groups.of_row[top + r] == group)
-                  own[r] = sum;
-                else
-                  nearest[r] = std::min(nearest[r], sum / double(groups.size(group)));
-              }
-              ++group;
-            }
-          }
-          for (Index r = 0; r < count; ++r) {
-            const Index others = groups.size(groups.of_row[top + r]) - 1;
-            const double inside = others ? own[r] / double(others) : 0,
-                         scale = std::max(inside, nearest[r]);
-            silhouettes[top + r] = others && scale > 0 ? (nearest[r] - inside) / scale : 0;
-          }
-          context.report(top, n);
-        }
-      });
-  return silhouettes;
+  detail::ClusterDistances<T> means(distances, groups, context);
+  const Index bands = ceil_div(distances.size(), band);
+  // Pairs of bands whose numbers have the same sum share no band, so they can run side by side.
+  for (Index sum = 0, done = 0; sum < 2 * bands - 1; ++sum) {
+    const Index lowest = std::max<Index>(0, sum - bands + 1), count = sum / 2 - lowest + 1;
+    context.parallel_for(count, band * band * distances.pair_cost(), [&](Index begin, Index end) {
+      for (Index first = lowest + begin; first < lowest + end; ++first) means.meet(first, sum - first);
+    });
+    context.report(done += count, pair_count(bands + 1));
+  }
+  return means.silhouettes();
 }
 
 template <Real T>

@@ -124,8 +124,8 @@ Som<T> som(MatrixView<T> X, const Lattice& lattice, MatrixView<T> start,
            const SomOptions& options = {}, const Context& context = Context{}) {
   detail::check_fit_input(X, options.sample_weight, 1, context);
   if (options.mode == SomMode::batch) {
-    Assigner<T> assigner(X, options.sample_weight, context,
-                         0);  // units move too far for bounds to pay
+    Assigner<T> assigner(X, options.sample_weight, context);
+    assigner.postpone_bounds(3);  // the first epochs throw the units about
     return som(assigner, lattice, start, options, context);
   }
   options.check();

@@ -148,47 +148,68 @@ Index tally(const Row* const* rows, Index row_count, const Row* sizes, Row size_
       return c + std::countr_zero(found);
 }
 
-/// The packed point with the least Ward cost to point `self`. Padding lies at infinity.
-template <class T, class A>
-Least<T> cheapest(const T* panels, const T* lightness, Index count, Index dims, Index self) {
+/// Adds the squared distances from a point, whose coordinates lie `stride` apart, to a strip of
+/// packed points.
+template <class T, class A, std::size_t Vectors>
+XSIMD_INLINE void measure_strip(const T* point, Index stride, const T* strip, Index dims,
+                                Vector<T, A> (&squares)[Vectors]) {
   using V = Vector<T, A>;
-  constexpr Index lanes = V::size, width = panel_width<T>;
-  const T* own = packed_point<A>(panels, dims, self);
-  const Index own_vector = self / lanes * lanes;
-  const auto own_lane = V::batch_bool_type::from_mask(std::uint64_t{1} << (self - own_vector));
-  RunningMin<T, A> best;
-  for (Index i = 0; i < count; i += lanes) {
-    const T* others = packed_point<A>(panels, dims, i);
-    V square = i == own_vector ? xsimd::select(own_lane, V(infinity<T>), V(0)) : V(0);
-    for (Index j = 0; j < dims; ++j) {
-      const V gap = V(own[j * width]) - load<A>(others + j * width);
-      square = xsimd::fma(gap, gap, square);
+  Index j = 0;
+  do {
+    COVEY_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      const V gap = V(point[j * stride]) -
+                    load<A>(packed_point<A>(strip, dims, v * V::size) + j * panel_width<T>);
+      squares[v] = xsimd::fma(gap, gap, squares[v]);
     }
-    best.offer(square / (V(lightness[self]) + load<A>(lightness + i)), Lane<T>(i));
+  } while (++j < dims);
+}
+
+/// The packed point with the least Ward cost to point `self`. Padding, up to a whole packet, lies at
+/// infinity.
+template <class T, class A>
+Least<T> cheapest(const T* panels, const T* lightness, Index count, Index dims, Index self,
+                  T* costs) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size, width = packet_width<T>, vectors = width / lanes;
+  // The squares start from a window on this, which rules `self` out with no branch.
+  static constexpr struct Handicap {
+    T values[2 * width + 1] = {};
+    constexpr Handicap() { values[width] = infinity<T>; }
+  } handicap;
+  const T* own = packed_point<A>(panels, dims, self);
+  const V own_lightness(lightness[self]);
+  RunningMin<T, A> least;
+  for (Index first = 0; first < count; first += width) {
+    const Index window = lesser<A>(width - lesser<A>(self - first, width), width + 1);
+    V squares[vectors], strip_least(infinity<T>);
+    COVEY_UNROLL
+    for (Index v = 0; v < vectors; ++v) squares[v] = load<A>(handicap.values + window + v * lanes);
+    measure_strip(own, panel_width<T>, panels + first * dims, dims, squares);
+    COVEY_UNROLL
+    for (Index v = 0; v < vectors; ++v) {
+      const V cost = squares[v] / (own_lightness + load<A>(lightness + first + v * lanes));
+      cost.store_unaligned(costs + first + v * lanes);
+      strip_least = xsimd::min(strip_least, cost);
+    }
+    least.offer(strip_least, Lane<T>(first));
   }
-  return best.across_lanes();
+  const Index index = least.template first_in_strip<vectors>(costs);
+  return {costs[index], index};
 }
 
 /// Returns the packed point that is now nearest to any that has been offered.
 template <class T, class A>
 Index approach(const Approach<T>& given) {
   using V = Vector<T, A>;
-  constexpr Index lanes = V::size, vectors = 4, width = panel_width<T>;
+  constexpr Index lanes = V::size, vectors = 4;
   const Approach<T> job = given;  // a copy, which no store can change
   RunningMin<T, A> least;
   for (Index first = 0; first < job.count; first += vectors * lanes) {
     V squares[vectors];
     COVEY_UNROLL
     for (V& square : squares) square = V(0);
-    Index j = 0;
-    do {
-      COVEY_UNROLL
-      for (Index v = 0; v < vectors; ++v) {
-        const V gap = V(job.point[j]) -
-                      load<A>(packed_point<A>(job.panels, job.dims, first + v * lanes) + j * width);
-        squares[v] = xsimd::fma(gap, gap, squares[v]);
-      }
-    } while (++j < job.dims);
+    measure_strip(job.point, 1, packed_point<A>(job.panels, job.dims, first), job.dims, squares);
     V strip_least(infinity<T>);
     COVEY_UNROLL
     for (Index v = 0; v < vectors; ++v) {
