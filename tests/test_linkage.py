@@ -90,6 +90,15 @@ def test_ties_and_weights_in_wards_rounds(shape):
     naive.replay(cv.linkage(X, sample_weight=weights), naive.distances(X), "ward", weights)
 
 
+@pytest.mark.parametrize("method", ["average", "complete", "weighted", "ward"])
+@pytest.mark.parametrize("shape", ["grid", "chain", "normal", "sorted"])
+def test_ties_and_weights_in_rounds_on_a_matrix(method, shape):
+    X, weights = make(shape, 1300, 6), np.arange(1300) % 3 + 1
+    tree = cv.linkage(cv.pdist(X), method, sample_weight=weights)
+    naive.replay(tree, naive.distances(X), method, weights)
+    assert_array_equal(tree, cv.linkage(cv.pdist(X), method, sample_weight=weights, threads=1))
+
+
 @pytest.mark.parametrize("method", ["single", "ward", "centroid", "average"])
 def test_agrees_with_fastcluster_at_20000_rows(method):
     fastcluster = pytest.importorskip("fastcluster")

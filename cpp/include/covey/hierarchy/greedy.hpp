@@ -61,8 +61,7 @@ inline void finish_on_matrix(Centres& centres, Buffer<double> distances, Linkage
   const std::vector<Row> slots = centres.tree().filled_slots();
   std::vector<double> weights;
   for (const Row slot : slots) weights.push_back(centres[slot].weight);
-  for (const Merge& merge :
-       MatrixLinkage<double>(std::move(distances), std::move(weights), method, context).run())
+  for (const Merge& merge : link_matrix(std::move(distances), std::move(weights), method, context))
     centres.merges.push_back(
         {centres[slots[merge.a]].item, centres[slots[merge.b]].item, merge.height});
 }

@@ -85,7 +85,7 @@ Merges link_on_matrix(const Distances<T>& distances, std::vector<Row> rows, cons
     const Context::Stage stage(context, 0, items.size());
     distances.fill(distances.columns(std::move(rows), context), matrix.data(), context);
   }
-  return MatrixLinkage<T>(std::move(matrix), items.weights, method, context).run();
+  return link_matrix(std::move(matrix), items.weights, method, context);
 }
 
 inline Merges link_centres(MatrixView<double> points, const Items& items, LinkageMethod method,
@@ -176,9 +176,7 @@ Dendrogram agglomerate(const Distances<T>& distances, const LinkageOptions& opti
           "gini_threshold must be from 0 to 1, not ", options.gini_threshold);
   Items items = distinct_items(distances, options.sample_weight, context);
   Merges merges = link_items(distances, items, options, context);
-  const bool can_invert =
-      options.method == LinkageMethod::centroid || options.method == LinkageMethod::median;
-  for (std::size_t i = 1; i < merges.size() && !can_invert; ++i)
+  for (std::size_t i = 1; i < merges.size() && is_reducible(options.method); ++i)
     merges[i].height =
         std::max(merges[i].height, merges[i - 1].height);  // rounding is no inversion
   if (!items.duplicates.empty()) {

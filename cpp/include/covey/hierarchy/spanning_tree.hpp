@@ -4,6 +4,7 @@
 
 #include "covey/distance/distances.hpp"
 #include "covey/hierarchy/merges.hpp"
+#include "covey/hierarchy/nearest_foreign.hpp"
 #include "covey/search/kd_tree.hpp"
 
 /// Minimum spanning trees by Borůvka's rounds: every component takes its shortest way out.
@@ -161,30 +162,14 @@ Merges spanning_tree(const Distances<T>& distances, std::vector<Row> items,
   const auto columns = distances.columns(std::move(items), context);
   std::vector<Lane<T>> component(n);
   std::iota(component.begin(), component.end(), 0);
-  struct Minima {
-    std::vector<T> distance;
-    std::vector<Lane<T>> other;
-  };
   Forest forest(n);
   for (Index round = 0; forest.size() > 1; ++round) {
     context.report(round, round + std::bit_width(std::size_t(forest.size())) / 2 + 1);
-    // The minima of the columns for each worker, and last those of the rows.
-    std::vector<Minima> minima(context.threads() + 1,
-                               {std::vector<T>(n, infinity<T>), std::vector<Lane<T>>(n)});
-    Minima& of_rows = minima.back();
-    distances.stream(
-        columns, context, [&](int worker, Index i, Index first, std::span<const T> values) {
-          const auto least = kernels<T>().relax(
-              {values.data(), std::ssize(values), Lane<T>(i), component[i], &component[first],
-               &minima[worker].distance[first], &minima[worker].other[first]});
-          if (least.value < of_rows.distance[i])
-            of_rows.distance[i] = least.value, of_rows.other[i] = Lane<T>(first + least.index);
-        });
+    NearestForeign<T> nearest(component, context);
+    distances.stream(columns, context, [&](auto... row) { nearest.offer(row...); });
     for (Row i = 0; i < n; ++i) {
-      std::pair<T, Lane<T>> nearest{infinity<T>, 0};
-      for (const Minima& part : minima)
-        nearest = std::min(nearest, {part.distance[i], part.other[i]});
-      forest.offer(component[i], {i, Row(nearest.second), nearest.first});
+      const auto [distance, other] = nearest.of(i);
+      forest.offer(component[i], {i, Row(other), distance});
     }
     const Buffer<Row> renumbered = forest.grow([&](Row i) { return component[i]; });
     for (auto& number : component) number = renumbered[number];

@@ -13,26 +13,35 @@ constexpr bool is_geometric(LinkageMethod method) {
          method == LinkageMethod::median;
 }
 
+/// Whether a union is never nearer to a third cluster than both its parts were.
+constexpr bool is_reducible(LinkageMethod method) {
+  return method != LinkageMethod::centroid && method != LinkageMethod::median;
+}
+
 /// The share of b in the union. Weighted and median linkage ignore the sizes.
 constexpr double share_of_second(LinkageMethod method, double a, double b) {
   return method == LinkageMethod::weighted || method == LinkageMethod::median ? 0.5 : b / (a + b);
 }
 
+/// Calls use(make_rule), where make_rule(a, b, between) returns the rule for one merge.
 template <class Use>
-void with_update_rule(LinkageMethod method, double a, double b, double between, Use use) {
-  const double share = share_of_second(method, a, b), rest = share_of_second(method, b, a);
+void with_update_rule(LinkageMethod method, Use use) {
   if (method == LinkageMethod::complete)
-    use([](double x, double y, double) { return std::max(x, y); });
-  else if (method == LinkageMethod::ward)
-    use([=](double x, double y, double w) {
-      return (a * x + b * y + w * (x + y - between)) / (a + b + w);
+    use([](double, double, double) {
+      return [](double x, double y, double) { return std::max(x, y); };
     });
-  else if (is_geometric(method))
-    use([=, inside = share * rest * between](double x, double y, double) {
-      return rest * x + share * y - inside;
+  else if (method == LinkageMethod::ward)
+    use([](double a, double b, double between) {
+      return [=](double x, double y, double w) {
+        return (a * x + b * y + w * (x + y - between)) / (a + b + w);
+      };
     });
   else
-    use([=](double x, double y, double) { return rest * x + share * y; });
+    use([method](double a, double b, double between) {
+      const double share = share_of_second(method, a, b), rest = share_of_second(method, b, a),
+                   inside = is_geometric(method) ? share * rest * between : 0;
+      return [=](double x, double y, double) { return rest * x + share * y - inside; };
+    });
 }
 
 }  // namespace covey::detail

@@ -34,7 +34,8 @@ inline Merges ward_by_chain(MatrixView<double> points, Weights weights, const Co
   for (std::vector<Link> chain; live > 1;) {
     if (chain.empty()) chain.push_back({0, infinity<double>});
     const Link tip = chain.back();
-    const Least<double> next = cheapest(means.data(), lightness.data(), live, d, tip.slot, scratch.data());
+    const Least<double> next =
+        cheapest(means.data(), lightness.data(), live, d, tip.slot, scratch.data());
     if (next.value < tip.cost) {
       chain.push_back({next.index, next.value});
       continue;

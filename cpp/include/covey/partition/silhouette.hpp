@@ -96,7 +96,8 @@ Buffer<double> silhouette_samples(const Distances<T>& distances, LabelSpan label
   for (Index sum = 0, done = 0; sum < 2 * bands - 1; ++sum) {
     const Index lowest = std::max<Index>(0, sum - bands + 1), count = sum / 2 - lowest + 1;
     context.parallel_for(count, band * band * distances.pair_cost(), [&](Index begin, Index end) {
-      for (Index first = lowest + begin; first < lowest + end; ++first) means.meet(first, sum - first);
+      for (Index first = lowest + begin; first < lowest + end; ++first)
+        means.meet(first, sum - first);
     });
     context.report(done += count, pair_count(bands + 1));
   }

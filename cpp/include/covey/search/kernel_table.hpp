@@ -182,7 +182,8 @@ struct KernelTable {
                    T* out);
   Index (*tally)(const Row* const* rows, Index row_count, const Row* sizes, Row size_factor,
                  Index count, Row* scores);
-  Least<T> (*cheapest)(const T* panels, const T* lightness, Index count, Index dims, Index self, T* scratch);
+  Least<T> (*cheapest)(const T* panels, const T* lightness, Index count, Index dims, Index self,
+                       T* scratch);
   Index (*approach)(const Approach<T>&);
   void (*common_bits)(const std::uint64_t* bits, const std::uint64_t* others, Index count,
                       Index words, Index* out);

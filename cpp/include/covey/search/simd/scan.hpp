@@ -32,12 +32,24 @@ Least<T> least(const T* values, const T* penalties, Index count) {
       if (values[i] + penalties[i] < best.value) best = {values[i] + penalties[i], i};
     return best;
   }
+  const auto at = [&](Index i) { return load<A>(values + i) + load<A>(penalties + i); };
+  // A long scan first narrows down to one strip, which takes less bookkeeping per value.
+  constexpr Index strip = 8 * lanes;
+  Index first = 0;
+  if (count >= 4 * strip) {
+    RunningMin<T, A> strips;
+    for (Index next = 0; next < count; next += strip) {
+      const Index i = lesser<A>(next, count - strip);
+      V low = at(i);
+      COVEY_UNROLL
+      for (Index v = lanes; v < strip; v += lanes) low = xsimd::min(low, at(i + v));
+      strips.offer(low, Lane<T>(i));
+    }
+    first = strips.template across_lanes<0>().index, count = first + strip;
+  }
   RunningMin<T, A> running;
-  const auto offer = [&](Index i) {
-    running.offer(load<A>(values + i) + load<A>(penalties + i), Lane<T>(i));
-  };
-  for (Index i = 0; i + lanes < count; i += lanes) offer(i);
-  offer(count - lanes);
+  for (Index i = first; i + lanes < count; i += lanes) running.offer(at(i), Lane<T>(i));
+  running.offer(at(count - lanes), Lane<T>(count - lanes));
   return running.across_lanes();
 }
 
@@ -165,8 +177,8 @@ XSIMD_INLINE void measure_strip(const T* point, Index stride, const T* strip, In
   } while (++j < dims);
 }
 
-/// The packed point with the least Ward cost to point `self`. Padding, up to a whole packet, lies at
-/// infinity.
+/// The packed point with the least Ward cost to point `self`. Padding, up to a whole packet, lies
+/// at infinity.
 template <class T, class A>
 Least<T> cheapest(const T* panels, const T* lightness, Index count, Index dims, Index self,
                   T* costs) {
