@@ -62,3 +62,11 @@ def test_silhouette_of_one_variable():
     labels = cv.kmeans(x, 2)
     expected = metrics.silhouette_score(x[:, None], labels.labels)
     assert cv.silhouette(x, labels) == cv.silhouette(x.tolist(), labels) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("sizes", [[256, 256, 1, 255], [1, 900, 2], [3] * 200, [255, 2, 511]])
+def test_silhouette_with_clusters_across_bands(sizes):
+    labels = np.random.default_rng(0).permutation(np.repeat(np.arange(len(sizes)), sizes))
+    X = make("blobs", len(labels), 3)
+    expected = metrics.silhouette_samples(X, labels, metric="cityblock")
+    assert_allclose(cv.silhouette_samples(X, labels, "cityblock"), expected, atol=1e-12)

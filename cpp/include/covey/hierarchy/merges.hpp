@@ -66,6 +66,7 @@ inline Dendrogram to_dendrogram(const Merges& merges) {
   std::vector<Row> node_of = all_rows(n);
   for (Index i = 0; i < n - 1; ++i) {
     if (i + 16 < n - 1) sets.expect(merges[i + 16].a), sets.expect(merges[i + 16].b);
+    if (i + 8 < n - 1) prefetch(&node_of[merges[i + 8].a]), prefetch(&node_of[merges[i + 8].b]);
     const Row a = sets.find(merges[i].a), b = sets.find(merges[i].b), root = sets.join(a, b);
     double* row = linkage.row(i);
     row[0] = std::min(node_of[a], node_of[b]);

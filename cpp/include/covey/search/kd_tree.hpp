@@ -108,11 +108,8 @@ class KdTree {
   double* box(Index node) { return &boxes_[2 * dims_ * node]; }
 
   TreeView view() const {
-    return {nodes_.data(),
-            boxes_.data(),
-            panels_.data(),
-            tags.data(),
-            lightness.empty() ? nullptr : lightness.data(),
+    return {nodes_.data(),  leaf_of_.data(), boxes_.data(),
+            panels_.data(), tags.data(),     lightness.empty() ? nullptr : lightness.data(),
             dims_};
   }
 
@@ -210,6 +207,7 @@ class KdTree {
     for (Index node = std::ssize(nodes_) - 1; node >= 0; --node) {
       const Row left = nodes_[node].left;
       if (!left) continue;
+      nodes_[node].begin = nodes_[left].begin, nodes_[node].end = nodes_[left + 1].end;
       std::copy_n(box(left), 2 * dims_, box(node));
       enclose(node, box(left + 1), box(left + 1) + dims_);
     }

@@ -80,9 +80,9 @@ struct Approach {
 inline constexpr Index oblique_from = 16;
 
 struct TreeNode {
-  Row left;  // 0 for a leaf; the right child follows the left
+  Row left;  // odd, and the right child follows it; 0 for a leaf
   Row parent;
-  Row begin, end;  // a leaf's slots
+  Row begin, end;  // the slots below this node
   double low_tag, high_tag;
   double lightness;  // the largest below this node
 };
@@ -91,6 +91,7 @@ struct TreeNode {
 /// Empty slots lie at infinity.
 struct TreeView {
   const TreeNode* nodes;
+  const Row* leaves;  // by panel
   const double* boxes;
   const double* panels;
   const double* tags;

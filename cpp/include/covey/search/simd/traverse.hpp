@@ -51,39 +51,54 @@ class PacketSearch {
       for (Index q = 0; q < count; ++q) scan(slots[q] / group * group);
   }
 
-  XSIMD_INLINE void run(Index count, Neighbour* out) {
-    Pending stack[max_tree_depth];
-    int depth = 0;
-    for (Pending at{{V(0), V(0)}, 0};; at = stack[--depth]) {
-      while (worth_a_visit(at)) {
-        const TreeNode& node = tree_.nodes[at.node];
-        if (!node.left) {
-          if (tree_.dims >= oblique_from && !worth_a_visit(separation(at))) break;
-          for (Index slot = node.begin; slot < node.end; slot += group) scan(slot);
-          break;
-        }
-        const Pending left = bound(node.left), right = bound(node.left + 1);
-        const bool right_first = lanes_nearer(right, left) > lanes_nearer(left, right);
-        stack[depth++] = right_first ? left : right;
-        at = right_first ? right : left;
-      }
-      if (depth == 0) break;
+  /// Searches below the lowest node that holds all queries, then below its ancestors' other
+  /// children.
+  XSIMD_INLINE void run(const Row* slots, Index count, Neighbour* out) {
+    Row node = tree_.leaves[slots[0] / width];
+    while (tree_.nodes[node].end <= slots[count - 1]) node = tree_.nodes[node].parent;
+    for (Pending start = bound(node);; node = tree_.nodes[node].parent) {
+      if (worth_a_visit(start)) descend(start);
+      if (node == 0) break;
+      bound(node % 2 ? node + 1 : node - 1).copy_to(start);
     }
-    double costs[size], slots[size], floors[size];
+    double costs[size], found[size], floors[size];
     COVEY_UNROLL
     for (int v = 0; v < 2; ++v) {
       best_[v].store_unaligned(costs + v * lanes);
-      slot_[v].store_unaligned(slots + v * lanes);
+      slot_[v].store_unaligned(found + v * lanes);
       xsimd::min(floor_[v], best_[v]).store_unaligned(floors + v * lanes);
     }
-    for (Index q = 0; q < count; ++q) out[q] = {costs[q], Row(slots[q]), floors[q]};
+    for (Index q = 0; q < count; ++q) out[q] = {costs[q], Row(found[q]), floors[q]};
   }
 
  private:
   struct Pending {
     V cost[2];
     Row node;
+
+    /// GCC copies a struct in half vectors, and loading one whole then stalls.
+    XSIMD_INLINE void copy_to(Pending& other) const {
+      other.cost[0] = cost[0], other.cost[1] = cost[1], other.node = node;
+    }
   };
+
+  XSIMD_INLINE void descend(const Pending& start) {
+    Pending stack[max_tree_depth];
+    start.copy_to(stack[0]);
+    for (int depth = 1; depth > 0;) {
+      const Pending& at = stack[--depth];
+      if (!worth_a_visit(at)) continue;
+      const TreeNode& node = tree_.nodes[at.node];
+      if (node.left) {
+        const Pending left = bound(node.left), right = bound(node.left + 1);
+        const bool right_first = lanes_nearer(right, left) > lanes_nearer(left, right);
+        left.copy_to(stack[depth + !right_first]), right.copy_to(stack[depth + right_first]);
+        depth += 2;
+      } else if (tree_.dims < oblique_from || worth_a_visit(separation(at))) {
+        for (Index slot = node.begin; slot < node.end; slot += group) scan(slot);
+      }
+    }
+  }
 
   XSIMD_INLINE static int lanes_nearer(const Pending& a, const Pending& b) {
     return std::popcount((a.cost[0] < b.cost[0]).mask() << lanes | (a.cost[1] < b.cost[1]).mask());
@@ -144,10 +159,16 @@ class PacketSearch {
       if constexpr (Weighted) divisors[v] = lightness_[v] + V(node.lightness);
       if (xsimd::any(length_squared <= xsimd::min(best_[v], cap_[v]) * divisors[v])) return leaf;
     }
-    const auto project = [&](const double* points, Index stride) {
-      V sums[4] = {V(0), V(0), V(0), V(0)};
-      const auto add = [&](V& sum, Index j) {
-        sum = xsimd::fma(load<A>(points + j * stride) - V(middle_[j]), V(direction_[j]), sum);
+    // Two vectors of points at a time.
+    const auto project = [&](const double* first, const double* second, Index stride,
+                             V(&along)[2]) {
+      V sums[4][2];
+      COVEY_UNROLL
+      for (auto& pair : sums) pair[0] = pair[1] = V(0);
+      const auto add = [&](V(&sum)[2], Index j) {
+        const V middle(middle_[j]), direction(direction_[j]);
+        sum[0] = xsimd::fma(load<A>(first + j * stride) - middle, direction, sum[0]);
+        sum[1] = xsimd::fma(load<A>(second + j * stride) - middle, direction, sum[1]);
       };
       Index j = 0;
       for (; j + 4 <= dims; j += 4) {
@@ -155,19 +176,24 @@ class PacketSearch {
         for (int s = 0; s < 4; ++s) add(sums[s], j + s);
       }
       for (; j < dims; ++j) add(sums[0], j);
-      return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+      COVEY_UNROLL
+      for (int v = 0; v < 2; ++v) along[v] = (sums[0][v] + sums[1][v]) + (sums[2][v] + sums[3][v]);
     };
-    V nearest(infinity<double>);
-    for (Index slot = node.begin; slot < node.end; slot += lanes) {
-      const V along = project(packed_point<A>(tree_.panels, dims, slot), width);
-      nearest = xsimd::select(xsimd::isfinite(along), xsimd::min(nearest, along), nearest);
+    V nearest(infinity<double>), along[2];
+    for (Index slot = node.begin; slot < node.end; slot += size) {
+      const Index next = slot + lanes < node.end ? slot + lanes : slot;
+      project(packed_point<A>(tree_.panels, dims, slot), packed_point<A>(tree_.panels, dims, next),
+              width, along);
+      COVEY_UNROLL
+      for (const V& value : along)
+        nearest = xsimd::select(xsimd::isfinite(value), xsimd::min(nearest, value), nearest);
     }
     nearest = V(xsimd::reduce_min(nearest));
+    project(queries_, queries_ + lanes, size, along);
     COVEY_UNROLL
     for (int v = 0; v < 2; ++v) {
-      const V own = project(queries_ + v * lanes, size),
-              rounding = (xsimd::abs(own) + length_squared) * V(1e-10);
-      const V gap = xsimd::max(nearest - own - rounding, V(0));
+      const V rounding = (xsimd::abs(along[v]) + length_squared) * V(1e-10);
+      const V gap = xsimd::max(nearest - along[v] - rounding, V(0));
       leaf.cost[v] = xsimd::max(leaf.cost[v], gap / length_squared * gap / divisors[v]);
     }
     return leaf;
@@ -189,15 +215,8 @@ class PacketSearch {
       }
     } while (++j < tree_.dims);
 
-    typename V::batch_bool_type promising(false);
-    COVEY_UNROLL
-    for (int p = 0; p < group; ++p) {
-      COVEY_UNROLL
-      for (int v = 0; v < 2; ++v)
-        promising =
-            promising | (squares[p][v] < (Weighted ? best_[v] * divisor(v, first + p) : best_[v]));
-    }
-    if (xsimd::none(promising)) return;
+    // In few dimensions, so many groups hold a nearer point that looking first does not pay.
+    if ((Weighted || tree_.dims > 3) && !any_nearer(squares, first)) return;
     COVEY_UNROLL
     for (int p = 0; p < group; ++p) {
       const double tag = tree_.tags[first + p];
@@ -209,6 +228,18 @@ class PacketSearch {
         best_[v] = xsimd::min(cost, best_[v]);
       }
     }
+  }
+
+  XSIMD_INLINE bool any_nearer(const V (&squares)[group][2], Index first) const {
+    typename V::batch_bool_type nearer(false);
+    COVEY_UNROLL
+    for (int p = 0; p < group; ++p) {
+      COVEY_UNROLL
+      for (int v = 0; v < 2; ++v)
+        nearer =
+            nearer | (squares[p][v] < (Weighted ? best_[v] * divisor(v, first + p) : best_[v]));
+    }
+    return xsimd::any(nearer);
   }
 
   XSIMD_INLINE V divisor(int v, Index slot) const {
@@ -233,10 +264,10 @@ void search_many(const TreeView& tree, Eligible eligible, const Row* slots, cons
     const double* own_caps = caps ? caps + q : nullptr;
     if (tree.lightness)
       PacketSearch<A, true>(tree, eligible, slots + q, own_caps, taken, scratch)
-          .run(taken, out + q);
+          .run(slots + q, taken, out + q);
     else
       PacketSearch<A, false>(tree, eligible, slots + q, own_caps, taken, scratch)
-          .run(taken, out + q);
+          .run(slots + q, taken, out + q);
   }
 }
 
