@@ -2,6 +2,7 @@
 
 import json
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ def chart(rows: list[Figures], path: str) -> None:
         own = {
             int(row["row"].split()[1].split("x")[0]): row
             for row in rows
-            if row["row"].startswith(f"size/{method}")
+            if fnmatch(row["row"], f"size/{method} *x3")
         }
         rivals = {n: row for n, row in own.items() if row["peers"]}
         for key, theirs in (("seconds", "peers"), ("megabytes", "peer_megabytes")):

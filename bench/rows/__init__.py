@@ -1,4 +1,4 @@
-"""The rows. `target/` ones have targets of their own; all others should reach 2x."""
+"""The rows. `target/` ones have their own targets, `limit/` and `interrupt/` none, the rest 2x."""
 
 from bench.rows import distances, interfaces, interrupts, limits, maps, partitions, trees
 
