@@ -52,6 +52,15 @@ def test_bad_values_in_new_rows(call, value):
         call(X)
 
 
+@pytest.mark.parametrize("call", [ON_NEW_ROWS["predict"], MAP.topographic_error])
+@pytest.mark.parametrize(("value", "cause"), [(np.nan, "row 200039,"), (1e200, "overflow")])
+def test_a_bad_value_at_the_end_of_many_new_rows(call, value, cause):
+    X = np.tile(CLEAN, (5001, 1))
+    X[-1, -1] = value
+    with pytest.raises(ValueError, match=cause):
+        call(X)
+
+
 @pytest.mark.parametrize("scale", [1e200, 1e-200])
 def test_one_query_at_extreme_magnitudes(scale):
     with pytest.raises(ValueError, match="flow"):

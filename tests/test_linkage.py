@@ -122,6 +122,20 @@ def test_other_metrics(method, metric, dtype):
     )
 
 
+@pytest.mark.parametrize("size", [(33, 2), (2500, 400), (1100, 4000)], ids=str)
+def test_single_linkage_in_and_beyond_the_cache(size):
+    X = make("normal", *size)
+    theirs = hierarchy.single(cv.pdist(X, "cityblock"))
+    assert_allclose(cv.linkage(X, "single", "cityblock"), theirs)
+
+
+def test_single_linkage_names_rows_that_cannot_be_compared():
+    X = make("normal", 50, 2)
+    X[7, 0] = X[30, 1] = np.nan
+    with pytest.raises(ValueError, match=r"rows (7 and 30|30 and 7) have no column"):
+        cv.linkage(X, "single", "gower")
+
+
 @pytest.mark.parametrize("method", [*METHODS, "genie"])
 def test_a_weight_is_a_repeat(method):
     X, weights = make("blobs", 400, 3), np.arange(400) % 4 + 1

@@ -27,6 +27,8 @@ inline constexpr Index few_items = 200;
 inline constexpr Index items_per_dimension = 10;
 /// Up to all of these, the points stay in the cache and a scan beats a tree for single linkage.
 inline constexpr Index scanned_items = 3200, scanned_values = 32768, scanned_dimensions = 64;
+/// Up to this many values, a scan beats Borůvka's several passes for any other metric.
+inline constexpr Index cached_values = 1 << 22;
 /// Above this dimension, centres bound average and complete linkage too loosely to be of use.
 inline constexpr Index centre_bound_dimensions = 10;
 
@@ -116,7 +118,9 @@ Merges shortest_edges(const Distances<T>& distances, const Items& items, const C
   const MetricKind kind = observations ? observations->kind() : hamming;
   // These grow with the Euclidean distance between the prepared rows.
   if (kind != euclidean && kind != sqeuclidean && kind != cosine && kind != correlation)
-    return spanning_tree(distances, items.rows, context);
+    return observations && items.size() * observations->view().cols <= cached_values
+               ? spanning_tree_by_scan(distances, items.rows, context)
+               : spanning_tree(distances, items.rows, context);
   const Matrix<double> points = item_points(observations->view(), items, context);
   Merges edges;
   if (items.size() <= scanned_items && items.size() * points.cols <= scanned_values &&

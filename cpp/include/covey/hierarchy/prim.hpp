@@ -1,35 +1,73 @@
 #pragma once
 
+#include "covey/distance/distances.hpp"
 #include "covey/hierarchy/merges.hpp"
-#include "covey/search/panels.hpp"
 
+/// Prim's minimum spanning tree, with a plain scan for each step. It measures each pair once, but
+/// reads all points at every step, so it wins while they stay in the cache.
 namespace covey::detail {
 
-/// Prim's minimum spanning tree, with a plain scan for each step. That is quadratic, and on small
-/// data quicker than a kd-tree. Heights are squared Euclidean distances.
-inline Merges spanning_tree_by_scan(MatrixView<double> points, const Context& context) {
-  Panels<double> outside(points, context);  // the points not yet reached fill the first slots
-  Index count = points.rows;
-  std::vector<Row> rows = all_rows(count);
-  Buffer<double> squares(round_up(count, Panels<double>::padding), infinity<double>);
-  Buffer<Lane<double>> sources(squares.size(), 0);
-  for (Index slot = count; slot < std::ssize(squares); ++slot)
-    outside.at(slot, 0) = infinity<double>;
-
-  const auto approach = kernels<double>().approach;
+/// The items not yet reached fill the first slots. replace(slot, last, item) moves the last of
+/// them, and narrow(frontier) lowers their gaps and returns the slot of the least.
+template <class T, class Replace, class Narrow>
+Merges grow_by_prim(Index count, Replace replace, Narrow narrow) {
+  std::vector<Row> items = all_rows(count);
+  Buffer<T> gaps(round_up(count, Panels<T>::padding), infinity<T>);
+  Buffer<Lane<T>> sources(gaps.size(), 0);
   Merges edges;
   edges.reserve(count);
   for (Index slot = 0; --count > 0;) {
-    const Row reached = std::exchange(rows[slot], rows[count]);
-    outside.set(slot, points.row(rows[count]));
-    outside.at(count, 0) = infinity<double>;
-    squares[slot] = squares[count], sources[slot] = sources[count];
-    squares[count] = infinity<double>;
-    slot = approach({outside.data(), count, points.cols, points.row(reached), reached,
-                     squares.data(), sources.data()});
-    edges.push_back({Row(sources[slot]), rows[slot], squares[slot]});
+    const Row reached = std::exchange(items[slot], items[count]);
+    replace(slot, count, items[slot]);
+    gaps[slot] = gaps[count], sources[slot] = sources[count];
+    gaps[count] = infinity<T>;
+    slot = narrow(Frontier<T>{count, reached, gaps.data(), sources.data()});
+    edges.push_back({Row(sources[slot]), items[slot], gaps[slot]});
   }
   return edges;
+}
+
+/// Heights are squared Euclidean distances.
+inline Merges spanning_tree_by_scan(MatrixView<double> points, const Context& context) {
+  Panels<double> outside(points, context);
+  for (Index slot = points.rows; slot < round_up(points.rows, Panels<double>::padding); ++slot)
+    outside.at(slot, 0) = infinity<double>;
+  return grow_by_prim<double>(
+      points.rows,
+      [&](Index slot, Index last, Row item) {
+        outside.set(slot, points.row(item));
+        outside.at(last, 0) = infinity<double>;
+      },
+      [&, approach = kernels<double>().approach](const Frontier<double>& frontier) {
+        return approach(frontier, points.row(frontier.reached), outside.data(), points.cols);
+      });
+}
+
+/// For observations under any metric. The edges join positions in `items`.
+template <class T>
+Merges spanning_tree_by_scan(const Distances<T>& distances, const std::vector<Row>& items,
+                             const Context& context) {
+  constexpr Index strip = Panels<T>::padding;
+  const Index n = std::ssize(items);
+  auto outside = distances.columns(items, context);
+  Buffer<T> row(round_up(n, Panels<T>::padding), infinity<T>);
+  return grow_by_prim<T>(
+      n,
+      [&](Index slot, Index last, Row item) {
+        outside.items[slot] = items[item];
+        outside.panels.set(slot, distances.observations()->view().row(items[item]));
+        row[last] = infinity<T>;
+      },
+      [&](const Frontier<T>& frontier) {
+        if (frontier.count % 16 == 0) context.report(n - frontier.count, n);
+        context.parallel_for(ceil_div(frontier.count, strip), strip * distances.pair_cost(),
+                             [&](Index begin, Index end) {
+                               distances.block({&items[frontier.reached], 1}, outside,
+                                               begin * strip, std::min(frontier.count, end * strip),
+                                               &row[begin * strip]);
+                             });
+        return kernels<T>().narrow(frontier, row.data());
+      });
 }
 
 }  // namespace covey::detail

@@ -65,14 +65,13 @@ struct Relaxation {
   Lane<T>* source;
 };
 
-/// A new point, offered to packed ones as their nearest. Padding lies at infinity.
+/// The items outside a growing tree, which has just reached one more. The arrays are padded to four
+/// panels, with items that lie at infinity.
 template <class T>
-struct Approach {
-  const T* panels;
-  Index count, dims;
-  const T* point;
-  Lane<T> row;
-  T* squares;  // from each packed point to its nearest so far
+struct Frontier {
+  Index count;
+  Lane<T> reached;
+  T* gaps;  // from each to its nearest in the tree
   Lane<T>* sources;
 };
 
@@ -185,7 +184,8 @@ struct KernelTable {
                  Index count, Row* scores);
   Least<T> (*cheapest)(const T* panels, const T* lightness, Index count, Index dims, Index self,
                        T* scratch);
-  Index (*approach)(const Approach<T>&);
+  Index (*narrow)(const Frontier<T>&, const T* distances);
+  Index (*approach)(const Frontier<T>&, const T* point, const T* panels, Index dims);
   void (*common_bits)(const std::uint64_t* bits, const std::uint64_t* others, Index count,
                       Index words, Index* out);
 

@@ -6,11 +6,13 @@
 namespace covey {
 
 /// Calls found(first row, count, labels, squared distances, runners-up) in parallel, for every
-/// packet of rows. The runners-up are found only if asked for.
+/// packet of rows. The runners-up are found only if asked for. It checks the rows on the way, since
+/// a pass of their own would add half to the time, so what was found counts only if it returns.
 template <class T, class Found>
 void for_each_nearest(MatrixView<T> X, MatrixView<T> centers, bool with_runners_up,
                       const Context& context, Found found) {
   constexpr Index width = packet_width<T>;
+  RunningExtent<T> extent;
   const double cost = double(X.cols + 1) * double(centers.rows + 12) / 4;
   context.parallel_for(ceil_div(X.rows, width), cost, [&](Index begin, Index end) {
     Buffer<T> packet(width * X.cols);
@@ -27,7 +29,10 @@ void for_each_nearest(MatrixView<T> X, MatrixView<T> centers, bool with_runners_
                            with_runners_up ? runners_up : nullptr);
       found(first, std::min(width, X.rows - first), labels, distances, runners_up);
     }
+    const Index top = begin * width;
+    extent.take(MatrixView(X.row(top), std::min(X.rows, end * width) - top, X.cols).flat());
   });
+  check_magnitude(X, "X", finite_magnitude(X, "X", extent.value()));
 }
 
 template <class T>
@@ -40,7 +45,7 @@ void check_centers(MatrixView<T> centers, MatrixView<T> X, const char* name,
 /// Each row's nearest centre; of several, the first.
 template <Real T>
 Labels predict(MatrixView<T> X, MatrixView<T> centers, const Context& context = Context{}) {
-  check_points(X, "X", context, false);
+  check_shape(X, "X");
   check_centers(centers, X, "centers", context);
   Labels labels(X.rows);
   for_each_nearest(X, centers, false, context,

@@ -90,10 +90,16 @@ void check_underflow(double magnitude, const char* name) {
 
 /// For algorithms that work with squared Euclidean distances in T and add them up over the rows.
 template <class T>
-void check_points(MatrixView<T> X, const char* name, const Context& context, bool fitting = true) {
-  const double magnitude = check_finite(X, name, context);
+void check_magnitude(MatrixView<T> X, const char* name, double magnitude) {
   check_overflow<T>(magnitude, double(X.cols) * 1024, true, name);
   check_overflow<double>(magnitude, double(X.cols) * double(X.rows), true, name);
+}
+
+/// Checks the shape, the values and their magnitude.
+template <class T>
+void check_points(MatrixView<T> X, const char* name, const Context& context, bool fitting = true) {
+  const double magnitude = check_finite(X, name, context);
+  check_magnitude(X, name, magnitude);
   if (fitting) check_underflow<T>(magnitude, name);
 }
 

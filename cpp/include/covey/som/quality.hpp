@@ -13,7 +13,7 @@ struct MapErrors {
 template <Real T>
 MapErrors map_errors(MatrixView<T> X, MatrixView<T> units, const Lattice& lattice,
                      const Context& context = Context{}) {
-  check_points(X, "X", context, false);
+  check_shape(X, "X");
   check_centers(units, X, "the map", context);
   std::vector<MapErrors> packets(ceil_div(X.rows, packet_width<T>));
   for_each_nearest(

@@ -210,30 +210,45 @@ Least<T> cheapest(const T* panels, const T* lightness, Index count, Index dims, 
   return {costs[index], index};
 }
 
-/// Returns the packed point that is now nearest to any that has been offered.
-template <class T, class A>
-Index approach(const Approach<T>& given) {
+/// Lowers the gaps to the distances that measure(first, strip) gives. Returns the least gap's slot.
+template <class T, class A, class Measure>
+XSIMD_INLINE Index narrow_by(const Frontier<T> frontier, Measure measure) {
   using V = Vector<T, A>;
   constexpr Index lanes = V::size, vectors = 4;
-  const Approach<T> job = given;  // a copy, which no store can change
+  const auto [count, reached, gaps, sources] = frontier;
   RunningMin<T, A> least;
-  for (Index first = 0; first < job.count; first += vectors * lanes) {
-    V squares[vectors];
-    COVEY_UNROLL
-    for (V& square : squares) square = V(0);
-    measure_strip(job.point, 1, packed_point<A>(job.panels, job.dims, first), job.dims, squares);
-    V strip_least(infinity<T>);
+  for (Index first = 0; first < count; first += vectors * lanes) {
+    V distances[vectors], strip_least(infinity<T>);
+    measure(first, distances);
     COVEY_UNROLL
     for (Index v = 0; v < vectors; ++v) {
       const Index at = first + v * lanes;
-      RunningMin<T, A> own{load<A>(job.squares + at), load<A>(job.sources + at)};
-      own.offer(squares[v], job.row);
-      own.value.store_unaligned(job.squares + at), own.index.store_unaligned(job.sources + at);
+      RunningMin<T, A> own{load<A>(gaps + at), load<A>(sources + at)};
+      own.offer(distances[v], reached);
+      own.value.store_unaligned(gaps + at), own.index.store_unaligned(sources + at);
       strip_least = xsimd::min(strip_least, own.value);
     }
     least.offer(strip_least, Lane<T>(first));
   }
-  return least.template first_in_strip<vectors>(job.squares);
+  return least.template first_in_strip<vectors>(gaps);
+}
+
+template <class T, class A>
+Index narrow(const Frontier<T>& frontier, const T* distances) {
+  return narrow_by<T, A>(frontier, [=](Index i, auto& strip) COVEY_INLINE_LAMBDA {
+    COVEY_UNROLL
+    for (auto& vector : strip) vector = load<A>(distances + i), i += Vector<T, A>::size;
+  });
+}
+
+/// The same, with squared Euclidean distances from a point to packed ones.
+template <class T, class A>
+Index approach(const Frontier<T>& frontier, const T* point, const T* panels, Index dims) {
+  return narrow_by<T, A>(frontier, [=](Index first, auto& squares) COVEY_INLINE_LAMBDA {
+    COVEY_UNROLL
+    for (auto& square : squares) square = Vector<T, A>(0);
+    measure_strip(point, 1, packed_point<A>(panels, dims, first), dims, squares);
+  });
 }
 
 /// out[i] = the number of bits set both in `bits` and in the i-th of the other bit vectors.

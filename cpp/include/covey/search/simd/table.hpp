@@ -36,6 +36,7 @@ inline constexpr KernelTable<T> table{
     .min_plus = min_plus<T, A>,
     .tally = tally<A>,
     .cheapest = cheapest<T, A>,
+    .narrow = narrow<T, A>,
     .approach = approach<T, A>,
     .common_bits = common_bits<A>,
     .search_many = search_many<A>,
