@@ -74,7 +74,7 @@ def test_the_default_finds_the_best_known_error(outside, name):
 @given(
     shapes,
     st.sampled_from([30, 500, 2001]),
-    st.sampled_from([1, 2, 7, 33]),
+    st.sampled_from([1, 2, 7, 33, 45]),
     st.sampled_from([1, 3, 14, 25, 70]),
     st.integers(0, 25),
     st.booleans(),

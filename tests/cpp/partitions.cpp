@@ -30,6 +30,26 @@ void test_assigners(Index n, Index d, bool coarse, const Context& context) {
   }
 }
 
+/// Each centre has a twin that float32 cannot tell from it, and one row and one centre may lie far
+/// off.
+void test_screen(double scale, double offset, double far_row, double far_center,
+                 const Context& context) {
+  Random random(2);
+  Matrix<double> X(600, 45), centers(70, X.cols);
+  for (double& x : X.values) x = offset + scale * random.uniform();
+  X.row(599)[3] += scale * far_row;
+  Assigner<double> assigner(X.view(), {}, context);
+  for (Index step = 0; step < 6; ++step) {
+    for (Index c = 0; c < centers.rows; ++c)
+      for (Index j = 0; j < X.cols; ++j)
+        centers.row(c)[j] =
+            X.row(c / 2)[j] + scale * (1e-7 * random.uniform() + 0.02 * double(step * step));
+    centers.row(69)[3] += scale * far_center;
+    assigner.assign(centers.view());
+    CHECK(assigner.labels() == predict(X.view(), centers.view()));
+  }
+}
+
 }  // namespace
 
 void test_partitions() {
@@ -39,6 +59,13 @@ void test_partitions() {
     test_assigners<double>(700, 21, coarse, context);
   }
   test_assigners<float>(500, 200, false, context);
+  for (const bool coarse : {false, true}) test_assigners<double>(700, 67, coarse, context);
+  for (const double scale : {1.0, 1e-120, 1e-60, 1e100}) test_screen(scale, 0, 0, 0, context);
+  for (const double far : {1e4, 1e9, 1e50}) {
+    test_screen(1, 0, far, 0, context);
+    test_screen(1, 0, 0, far, context);
+  }
+  test_screen(1, 1e8, 0, 0, context);
 
   const auto X = blobs<double>(3000, 6);
   Labels truth(X.rows);

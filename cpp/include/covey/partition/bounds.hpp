@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "covey/search/kernels.hpp"
+#include "covey/partition/screen.hpp"
 
 namespace covey::detail {
 
@@ -17,6 +17,7 @@ class Bounds {
         : due(k + due_padding), squares((k + panel_width<T>)*packet_width<T>) {}
     Buffer<Row> due;
     Buffer<T> squares;
+    CenterScreen::Scratch screen;
   };
 
   static double bytes(Index packets, Index k) {
@@ -38,6 +39,7 @@ class Bounds {
       else if (!std::equal(to.row(c), to.row(c + 1), from.row(c)))
         drift_[c] = T(std::sqrt(squared_distance(to.row(c), from.row(c), to.cols)) * 1.00001) +
                     std::numeric_limits<T>::min();
+    if constexpr (std::is_same_v<T, double>) screen_ = CenterScreen(to);
     return before_ > 0;
   }
 
@@ -55,6 +57,9 @@ class Bounds {
     const Slack<T> state{slack, drift_.data(), scratch.due.data(), scratch.squares.data()};
     Index count = kernels<T>().find_due(state, k_);
     if (orphans) std::iota(scratch.due.begin(), scratch.due.end(), 0), count = k_;
+    if constexpr (std::is_same_v<T, double>)
+      if (screen_.pays_for(count))
+        return kernels<T>().reassign_screened(job(), state, count, screen_.view(scratch.screen));
     return count == 0 ? 0 : kernels<T>().reassign(job(), state, count);
   }
 
@@ -62,6 +67,7 @@ class Bounds {
   /// Leaves room for splits.
   static Index stride_for(Index k) { return round_up(k + k / 8 + 4, panel_width<T>); }
 
+  CenterScreen screen_;
   Buffer<T> slack_, drift_;
   Index stride_ = 0, k_ = 0, before_ = 0;
   bool known_ = false;

@@ -144,6 +144,16 @@ struct Slack {
   T* scratch;      // packet_width values per centre, for a panel of centres more than there are
 };
 
+/// Float64 centres in float32, as (centre - origin) * scale, and room to score a packet by them.
+struct Screen {
+  const float* centers;  // each is followed by half its squared length, which is at most 1
+  const double* origin;
+  double scale;
+  float *rows, *scores;  // scratch: a panel of rows, and a panel's width of scores per centre
+  Row* far;              // scratch: the centres that are ruled out
+  double* far_gaps;
+};
+
 /// One step of Kohonen's rule on packed units, fused with the search for the next row's unit.
 template <class T>
 struct OnlineStep {
@@ -201,6 +211,10 @@ struct KernelTable {
   std::uint32_t (*differences)(const Lane<T>* labels, const Lane<T>* others);
   void (*try_centers)(const T* packets, Index packet_count, const T* centers, Index count,
                       Index dims, const T* weights, T* distances, double* errors);
+
+  // simd/screen.hpp
+  Index (*reassign_screened)(const Assignment<double>&, const Slack<double>&, Index due_count,
+                             const Screen&);
 
   // simd/online.hpp
   Index (*online_step)(const OnlineStep<T>&);

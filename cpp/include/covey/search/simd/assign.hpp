@@ -133,29 +133,57 @@ Index find_due(const Slack<T>& state, Index k) {
   return xsimd::any(moved) ? count : 0;
 }
 
+/// A computed distance is within this share of the true one.
+template <class T, class A>
+XSIMD_INLINE T rounding_of(Index dims) {
+  return T(dims + 8) * std::numeric_limits<T>::epsilon();
+}
+
+/// Turns the least gap between a centre's squared distances and the rows' own into its slack.
+/// sqrt(u * u + gap) - u falls as u grows, so the farthest row bounds every row's slack.
+template <class T, class A>
+class SlackOfGap {
+  using V = Vector<T, A>;
+
+ public:
+  XSIMD_INLINE SlackOfGap(V own_squares, Index dims)
+      : farthest_(xsimd::reduce_max(own_squares)),
+        shrink_(1 - rounding_of<T, A>(dims)),
+        reach_(xsimd::sqrt(farthest_) * V(1 + rounding_of<T, A>(dims))) {}
+
+  XSIMD_INLINE V operator()(V gaps) const {
+    return xsimd::sqrt(farthest_ + gaps) * shrink_ - reach_;
+  }
+
+ private:
+  const V farthest_, shrink_, reach_;
+};
+
+/// Lane by lane, the least by which a packet's values exceed their floors.
+template <class T, class A, std::size_t Vectors>
+XSIMD_INLINE Vector<T, A> least_excess(const T* values, const Vector<T, A> (&floors)[Vectors]) {
+  Vector<T, A> least = load<A>(values) - floors[0];
+  COVEY_UNROLL
+  for (std::size_t v = 1; v < Vectors; ++v)
+    least = xsimd::min(least, load<A>(values + v * Vector<T, A>::size) - floors[v]);
+  return least;
+}
+
 /// Sets the slack of the `count` due centres from the squared distances just measured.
 template <class T, class A, std::size_t Vectors>
 XSIMD_INLINE void renew_slack(const Slack<T>& state, Index count,
-                              const RunningMin<T, A> (&best)[Vectors], T rounding) {
+                              const RunningMin<T, A> (&best)[Vectors], Index dims) {
   using V = Vector<T, A>;
-  constexpr Index lanes = V::size;
   T* const squares = state.scratch;
-  // sqrt(u * u + gap) - u falls as u grows, so the farthest row bounds every row's slack.
-  V farthest(0);
+  V own[Vectors], farthest(0);
   COVEY_UNROLL
-  for (std::size_t v = 0; v < Vectors; ++v) farthest = xsimd::max(farthest, best[v].value);
-  farthest = V(xsimd::reduce_max(farthest));
-  const V reach = xsimd::sqrt(farthest) * V(1 + rounding);
-  for (Index first = 0; first < count; first += lanes) {
+  for (std::size_t v = 0; v < Vectors; ++v) farthest = xsimd::max(farthest, own[v] = best[v].value);
+  const SlackOfGap<T, A> slack_of(farthest, dims);
+  for (Index first = 0; first < count; first += V::size) {
     const V gaps = least_of_each<T, A>([&](Index i) COVEY_INLINE_LAMBDA {
-      const T* own = squares + lesser<A>(first + i, count - 1) * packet_width<T>;
-      V gap = load<A>(own) - best[0].value;
-      COVEY_UNROLL
-      for (std::size_t v = 1; v < Vectors; ++v)
-        gap = xsimd::min(gap, load<A>(own + v * lanes) - best[v].value);
-      return gap;
+      return least_excess(squares + lesser<A>(first + i, count - 1) * packet_width<T>, own);
     });
-    (xsimd::sqrt(farthest + gaps) * V(1 - rounding) - reach).store_unaligned(squares + first);
+    slack_of(gaps).store_unaligned(squares + first);
   }
   for (Index i = 0; i < count; ++i) state.slack[state.due[i]] = squares[i];
 }
@@ -168,8 +196,7 @@ Index reassign(const Assignment<T>& job, const Slack<T>& state, Index count) {
   constexpr Index lanes = V::size, width = packet_width<T>, vectors = width / lanes;
   T *const slack = state.slack, *const squares = state.scratch;
   Row* const due = state.due;
-  // A computed distance is within this share of the true one.
-  const T rounding = T(job.dims + 8) * std::numeric_limits<T>::epsilon();
+  const T rounding = rounding_of<T, A>(job.dims);
 
   RunningMin<T, A> best[vectors];
   const auto measure_due = [&](Index begin, Index end) {
@@ -212,7 +239,7 @@ Index reassign(const Assignment<T>& job, const Slack<T>& state, Index count) {
     best[v].value.store_unaligned(job.distances + v * lanes);
     best[v].index.store_unaligned(job.labels + v * lanes);
   }
-  renew_slack(state, count, best, rounding);
+  renew_slack(state, count, best, job.dims);
   return count;
 }
 

@@ -11,6 +11,7 @@
 #include "covey/search/simd/assign.hpp"
 #include "covey/search/simd/online.hpp"
 #include "covey/search/simd/scan.hpp"
+#include "covey/search/simd/screen.hpp"
 #include "covey/search/simd/tile.hpp"
 #include "covey/search/simd/traverse.hpp"
 
@@ -46,6 +47,7 @@ inline constexpr KernelTable<T> table{
     .reassign = reassign<T, A>,
     .differences = differences<T, A>,
     .try_centers = try_centers<T, A>,
+    .reassign_screened = reassign_screened<A>,
     .online_step = online_step<T, A>,
 };
 
