@@ -43,6 +43,8 @@ def squareform(n: int) -> Job:
 ROWS = [
     Row("limit/cdist 2000x2000x512", partial(products, 2000, 512), None),
     Row("limit/lloyd 30000x256 k=100 uniform", partial(lloyd, 30_000, 256, 100), None),
+    Row("limit/lloyd 200000x128 k=256 uniform", partial(lloyd, 200_000, 128, 256), None),
+    Row("limit/lloyd 1000000x32 k=8 uniform", partial(lloyd, 1_000_000, 32, 8), None),
     Row("limit/cdist 1x200000x20", partial(one_query, 200_000, 20), None),
     Row("limit/squareform 5000", partial(squareform, 5000), None),
 ]

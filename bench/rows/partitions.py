@@ -203,6 +203,7 @@ ROWS = [
     ),
     lloyd_row("wide", 1000, 5, 7, 2, "blobs", "f8"),
     *(lloyd_row("dimension", 30_000, d, 100, 2, "uniform") for d in (1, 4, 16, 64, 256, 1024)),
+    *(lloyd_row("dimension", 30_000, d, 100, 2, "uniform", "f8") for d in (64, 256, 1024)),
     # The default call does more than scikit-learn's, and should take no longer.
     *(
         Row(f"wide/kmeans {shape} {n}x{d} k={k}", partial(default, shape, n, d, k), 1)

@@ -137,6 +137,7 @@ ROWS = [
     row("wide", "average", 15_000, 10, 2, MATRIX_MB * 9 / 64, shape="uniform"),
     row("wide", "single", 500_000, 3, shape="uniform"),
     row("wide", "single", 10_000, 3, metric="cityblock"),
+    row("wide", "single", 6000, 100, metric="cityblock"),
     row("wide", "average", 5000, 50, metric="correlation"),
     *(
         Row(
