@@ -1,4 +1,4 @@
-"""The rows. `target/` ones have their own targets, `limit/` and `interrupt/` none, the rest 2x."""
+"""The rows. Each should reach 2x, unless it names a target of its own or none."""
 
 from bench.rows import distances, interfaces, interrupts, limits, maps, partitions, trees
 

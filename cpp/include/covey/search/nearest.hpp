@@ -6,8 +6,8 @@
 namespace covey {
 
 /// Calls found(first row, count, labels, squared distances, runners-up) in parallel, for every
-/// packet of rows. The runners-up are found only if asked for. It checks the rows on the way, since
-/// a pass of their own would add half to the time, so what was found counts only if it returns.
+/// packet of rows. The runners-up are found only if asked for. It checks the rows' values while
+/// they are in the cache, so what was found counts only if it returns.
 template <class T, class Found>
 void for_each_nearest(MatrixView<T> X, MatrixView<T> centers, bool with_runners_up,
                       const Context& context, Found found) {

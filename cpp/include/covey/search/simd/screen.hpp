@@ -82,7 +82,8 @@ void find_gaps(const Screen& screen, const Row* due, Index count, Index dims) {
     }).store_unaligned(scores + first);
 }
 
-/// As reassign, with the same labels and distances.
+/// As reassign, with the same labels and distances. A centre that is only screened counts as half
+/// measured.
 template <class A>
 Index reassign_screened(const Assignment<double>& job, const Slack<double>& state, Index count,
                         const Screen& screen) {
