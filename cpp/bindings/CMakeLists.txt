@@ -8,7 +8,9 @@ function(covey_configure target)
     CXX_SCAN_FOR_MODULES OFF COMPILE_WARNING_AS_ERROR ${COVEY_WERROR})
   if(MSVC)
     target_compile_options(${target} PRIVATE /bigobj /permissive-)
-    target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
+    # Without the second, a mutex crashes if another package has loaded an older C++ runtime.
+    target_compile_definitions(${target} PRIVATE
+      _CRT_SECURE_NO_WARNINGS _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR)
   else()
     target_compile_options(${target} PRIVATE -Wall -Wextra -fno-math-errno)
   endif()

@@ -11,6 +11,7 @@
 #include "covey/core/context.hpp"
 #include "covey/core/error.hpp"
 #include "covey/distance/metric.hpp"
+#include "gil.hpp"
 
 /// Between NumPy and the core, without copies. The Python layer passes only C-ordered arrays of
 /// the right type and number of axes, so each function takes py::array and picks T by its dtype.
@@ -81,11 +82,12 @@ using Execution = std::pair<int, py::object>;
 template <class Job>
 auto run(const Execution& execution, Job job) {
   const py::object& progress = execution.second;
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   const Context context(execution.first, [&](Index done, Index total) {
-    const py::gil_scoped_acquire acquired;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (!progress.is_none()) progress(done, total);
+    ReleasedGil::interrupt([&] {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      if (!progress.is_none()) progress(done, total);
+    });
   });
   return job(context);
 }

@@ -40,6 +40,9 @@ void bind_distance(py::module_& module) {
       return D.ndim() == 1 ? convert(flat<T>(D)) : convert(matrix<T>(D));
     });
   });
+  module.def("looks_like_distances", [](py::array X) {
+    return with_dtype(X, [&]<class T>(T) { return py::bool_(looks_like_distances(matrix<T>(X))); });
+  });
   module.def("column_scales", [](py::array X, int method, const Execution& execution) {
     return with_dtype(X, [&]<class T>(T) {
       auto scales = run(execution, [&, X = matrix<T>(X)](const Context& context) {

@@ -2,6 +2,7 @@
 #include "covey/hierarchy/cophenetic.hpp"
 #include "covey/hierarchy/diana.hpp"
 #include "covey/hierarchy/linkage.hpp"
+#include "covey/hierarchy/nearest_cluster.hpp"
 #include "covey/hierarchy/optimal_order.hpp"
 
 namespace covey::bindings {
@@ -42,6 +43,21 @@ void bind_hierarchy(py::module_& module) {
                         }).linkage);
       };
       return X.ndim() == 1 ? build(flat<T>(X)) : build(matrix<T>(X), to_metric(metric));
+    });
+  });
+  module.def("nearest_cluster", [](const OptionalArray& fitted, py::array Z, py::array labels,
+                                   py::array X, int method, const MetricArguments& metric,
+                                   const Execution& execution) {
+    return with_dtype(X, [&]<class T>(T) {
+      const auto linkage = enumerator<LinkageMethod>(method);
+      const MatrixView<T> leaves = fitted ? matrix<T>(*fitted) : MatrixView<T>();
+      return to_numpy(on_tree(Z, execution,
+                              [&, X = matrix<T>(X), labels = flat<Index>(labels)](
+                                  LinkageView tree, const Context& context) {
+                                return fitted ? nearest_cluster(leaves, tree, labels, X, linkage,
+                                                                to_metric(metric), context)
+                                              : nearest_cluster(tree, labels, X, linkage, context);
+                              }));
     });
   });
   module.def("check_linkage", [](py::array Z) { LinkageView{matrix<double>(Z)}; });

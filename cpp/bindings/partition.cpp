@@ -1,3 +1,4 @@
+#include "covey/partition/choose_k.hpp"
 #include "covey/partition/isodata.hpp"
 #include "covey/vq/lbg.hpp"
 #include "remote_source.hpp"
@@ -60,6 +61,7 @@ void bind_kmeans(py::module_& module) {
                   const Context& context) { return initial_centers(X, k, options, context); }));
     });
   });
+  module.def("needs_float64", [](py::array X) { return needs_float64(matrix<float>(X)); });
   module.def("check_weights",
              [](py::array array) { check_weights(flat<double>(array), array.size(), true); });
   module.def("predict", [](py::array X, py::array centers, const Execution& execution) {
@@ -94,6 +96,7 @@ void bind_kmeans(py::module_& module) {
 
 void bind_partition(py::module_& module) {
   bind_kmeans(module);
+  module.attr("likely_valley") = detail::likely_valley;
   module.def("isodata", [](py::array X, Index k, const OptionalArray& start,
                            std::optional<double> min_size, std::optional<double> max_std,
                            std::optional<double> min_distance, std::optional<Index> max_merges,
@@ -115,19 +118,19 @@ void bind_partition(py::module_& module) {
                             py::make_tuple(result.min_size, result.max_std, result.min_distance));
     });
   });
-  module.def("choose_k", [](py::array X, const std::vector<Index>& ks, int criterion,
+  module.def("choose_k", [](py::array X, const std::optional<std::vector<Index>>& ks, int criterion,
                             const OptionalArray& sample_weight, std::uint64_t seed,
                             const Execution& execution) {
     const ChooseKOptions options{enumerator<Criterion>(criterion), weights(sample_weight), seed};
     return with_dtype(X, [&]<class T>(T) {
       KChoice<T> choice = run(execution, [&, X = matrix<T>(X)](const Context& context) {
-        return choose_k(X, ks, options, context);
+        return ks ? choose_k(X, *ks, options, context) : choose_k(X, options, context);
       });
       py::list partitions;
       for (Partition<T>& partition : choice.partitions)
         partitions.append(to_tuple(std::move(partition)));
       return py::make_tuple(choice.best, choice.knee, to_numpy(std::move(choice.scores)),
-                            partitions);
+                            partitions, choice.clustered, choice.groups);
     });
   });
   module.def("lbg", [](py::object X, Index size, bool refine, double tol,

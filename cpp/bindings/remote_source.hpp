@@ -16,13 +16,16 @@ class RemoteSource final : public Source<T> {
   Index dims() const override { return shape_.second; }
 
   Cells assign(MatrixView<T> centers) override {
-    const py::gil_scoped_acquire acquired;
-    using Answer = std::tuple<py::array, std::vector<double>, double, std::vector<double>,
-                              py::array, std::vector<double>>;
-    const auto [means, weights, error, errors, farthest, reach] =
-        chunks_.attr("step")(to_numpy(Matrix<T>(centers))).template cast<Answer>();
-    survey_ = {errors, Matrix<T>(matrix<T>(farthest)), reach};
-    return {Matrix<double>(matrix<double>(means)), weights, error};
+    Cells cells;
+    ReleasedGil::interrupt([&] {
+      using Answer = std::tuple<py::array, std::vector<double>, double, std::vector<double>,
+                                py::array, std::vector<double>>;
+      const auto [means, weights, error, errors, farthest, reach] =
+          chunks_.attr("step")(to_numpy(Matrix<T>(centers))).template cast<Answer>();
+      survey_ = {errors, Matrix<T>(matrix<T>(farthest)), reach};
+      cells = {Matrix<double>(matrix<double>(means)), weights, error};
+    });
+    return cells;
   }
 
   Survey<T> survey() override { return survey_; }

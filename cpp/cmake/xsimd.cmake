@@ -15,7 +15,15 @@ if(Python_FOUND)
   file(TO_CMAKE_PATH "${pythran_folder}" pythran_folder)
 endif()
 
-if(EXISTS "${pythran_folder}/xsimd/xsimd.hpp")
+set(pythran_xsimd_major 0)
+if(EXISTS "${pythran_folder}/xsimd/config/xsimd_config.hpp")
+  file(STRINGS "${pythran_folder}/xsimd/config/xsimd_config.hpp" major_line
+       REGEX "define XSIMD_VERSION_MAJOR")
+  string(REGEX MATCH "[0-9]+" pythran_xsimd_major "${major_line}")
+endif()
+
+# An older pythran has an xsimd that covey does not compile with.
+if(pythran_xsimd_major EQUAL 14)
   # A copy, to keep pythran's other headers off the include path.
   set(xsimd_parent ${PROJECT_BINARY_DIR}/third_party)
   file(COPY ${pythran_folder}/xsimd DESTINATION ${xsimd_parent})

@@ -10,6 +10,7 @@
 #include "covey/hierarchy/diana.hpp"
 #include "covey/hierarchy/linkage.hpp"
 #include "covey/hierarchy/mona.hpp"
+#include "covey/hierarchy/nearest_cluster.hpp"
 #include "covey/hierarchy/optimal_order.hpp"
 #include "covey/partition/choose_k.hpp"
 #include "covey/partition/condorcet.hpp"

@@ -10,10 +10,6 @@
 #include <thread>
 #include <type_traits>
 
-#ifdef __linux__
-#include <sched.h>
-#endif
-
 #include "covey/core/matrix.hpp"
 #include "covey/core/workers.hpp"
 
@@ -24,10 +20,7 @@ inline int default_threads() {
   for (const char* name : {"COVEY_NUM_THREADS", "OMP_NUM_THREADS"})
     if (const char* value = std::getenv(name); value && std::atoi(value) > 0)
       return std::atoi(value);
-#ifdef __linux__
-  if (cpu_set_t cpus; sched_getaffinity(0, sizeof cpus, &cpus) == 0) return CPU_COUNT(&cpus);
-#endif
-  return int(std::max(1u, std::thread::hardware_concurrency()));
+  return detail::usable_cpus();
 }
 
 /// The threads, progress reports and cancellation of a call. Use it on the thread that made it.
@@ -99,12 +92,21 @@ class Context {
     if (!workers_) workers_.emplace();
     workers_->hire(int(
         std::min({double(threads() - 1), double(count / step), shareable_work_ / hiring_cost})));
-    workers_->run([&](int worker) {
+    const auto guarded = [&](auto work) {
       try {
-        for (Index begin; (begin = next.fetch_add(step)) < count;) run(begin, worker);
+        work();
       } catch (...) {
         if (!failed_.exchange(true)) error = std::current_exception();
       }
+    };
+    const auto take_ranges = [&](int worker) {
+      guarded([&] {
+        for (Index begin; (begin = next.fetch_add(step)) < count;) run(begin, worker);
+      });
+    };
+    // Only this thread hears of a cancellation, so it listens until the last range is done.
+    workers_->run(take_ranges, [&] {
+      if (!failed_) guarded([&] { poll(); });
     });
     if (failed_.exchange(false)) std::rethrow_exception(error);
   }
@@ -133,4 +135,17 @@ class Context {
   mutable std::optional<detail::Workers> workers_;
 };
 
+namespace detail {
+
+/// A matrix of zeros. Touching fresh memory is slow enough to need chances to cancel.
+template <class T>
+Matrix<T> zeros(Index rows, Index cols, const Context& context) {
+  auto matrix = Matrix<T>::uninitialized(rows, cols);
+  context.parallel_for(rows * cols, 0.5, [&](Index begin, Index end) {
+    std::fill(matrix.values.begin() + begin, matrix.values.begin() + end, T{});
+  });
+  return matrix;
+}
+
+}  // namespace detail
 }  // namespace covey

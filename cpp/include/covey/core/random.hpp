@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <span>
 
 #include "covey/core/matrix.hpp"
@@ -22,6 +24,12 @@ class Random {
   std::uint64_t next() { return scramble(state_ += 0x9e3779b97f4a7c15); }
   double uniform() { return double(next() >> 11) * 0x1p-53; }
   Index below(Index n) { return Index(uniform() * double(n)); }
+
+  /// Standard normal, by Box and Muller's method.
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(1 - uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
 
   /// An index drawn in proportion to its mass, or -1 if there is no mass at all.
   Index pick(std::span<const double> masses) {

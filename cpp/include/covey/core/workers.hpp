@@ -36,13 +36,18 @@ class Workers {
     }
   }
 
-  /// Runs `job` here and on each worker that turns up before it ends here. It must not throw.
-  void run(const Job& job) {
+  /// Runs `job` here and on each worker that turns up before it ends here. Calls
+  /// idle() while it waits for the workers. Neither may throw.
+  template <class Idle>
+  void run(const Job& job, Idle idle) {
     job_ = &job;
     announce();
     job(0);
     job_ = nullptr;
-    while (busy_ != 0) std::this_thread::yield();
+    while (busy_ != 0) {
+      idle();
+      std::this_thread::yield();
+    }
   }
 
  private:

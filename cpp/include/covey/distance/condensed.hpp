@@ -24,14 +24,24 @@ inline Index item_count(Index length) {
   return n;
 }
 
-/// Refuses negative and non-finite distances. Returns the largest.
+/// How far rounding can have moved an entry of a distance matrix whose largest is given.
 template <class T>
-double check_condensed(std::span<const T> D, const Context& context) {
+T rounding_in_distances(double largest) {
+  return T(largest * (sizeof(T) == 4 ? 1e-5 : 1e-10));
+}
+
+/// Refuses distances that are not finite, or negative beyond rounding. Returns their extent.
+template <class T>
+Extent<T> check_condensed(std::span<const T> D, const Context& context) {
   const Index n = item_count(std::ssize(D));
-  const auto [low, high] = extent_of(D, context);
-  if (low >= 0) return std::max<double>(high, 0);
-  const Index position =
-      std::ranges::find_if(D, [](T x) { return !(x >= 0 && std::isfinite(x)); }) - D.begin();
+  if (D.empty()) return {.low = 0, .high = 0};
+  const Extent<T> extent = extent_of(D, context);
+  const T least = -rounding_in_distances<T>(extent.high > 0 ? extent.high : 0);
+  if (extent.low >= least) return extent;
+  const auto is_bad = [&](T x) {
+    return !std::isfinite(x) || (std::isfinite(extent.low) && x < least);
+  };
+  const Index position = std::ranges::find_if(D, is_bad) - D.begin();
   Index i = 0;
   while (row_start(n, i + 1) <= position) ++i;
   const T value = D[position];
@@ -52,26 +62,89 @@ void for_each_pair(Index n, const Context& context, Visit visit) {
   });
 }
 
-/// Square form to condensed. Asymmetry and a diagonal within rounding are forgiven.
-template <Real T>
-Buffer<T> squareform(MatrixView<T> D, const Context& context = Context{}) {
+namespace detail {
+
+enum class Triangle { upper, lower };
+
+/// Whether one side of the diagonal is nothing but zeros and NaN.
+template <class T>
+bool is_blank(MatrixView<T> D, Triangle side) {
+  const auto blank = [](T x) { return x == 0 || std::isnan(x); };
+  for (Index i = 0; i < D.rows; ++i) {
+    const T *row = D.row(i), *diagonal = row + i;
+    if (side == Triangle::upper ? !std::all_of(diagonal + 1, row + D.cols, blank)
+                                : !std::all_of(row, diagonal, blank))
+      return false;
+  }
+  return true;
+}
+
+/// The condensed form of a matrix that has only one triangle filled in.
+template <class T>
+Buffer<T> condense_triangle(MatrixView<T> D, Triangle side, const Context& context) {
   const Index n = D.rows;
-  require(D.cols == n, "a distance matrix must be square, and this one is ", n, " x ", D.cols);
-  const double largest = check_finite(D, "the distance matrix", context);
-  const T tolerance = T(largest * (sizeof(T) == 4 ? 1e-5 : 1e-10));
+  Buffer<T> condensed(pair_count(n));
+  for_each_pair(n, context, [&](Index i, Index j) {
+    condensed[pair_index(n, i, j)] = side == Triangle::upper ? D.row(i)[j] : D.row(j)[i];
+  });
+  const T tolerance = rounding_in_distances<T>(check_condensed<T>(condensed, context).high);
   for (Index i = 0; i < n; ++i)
     if (std::abs(D.row(i)[i]) > tolerance)
       fail_at(D, "the distance matrix", i * n + i, "its diagonal must be zero");
+  return condensed;
+}
+
+}  // namespace detail
+
+/// Square form to condensed. One triangle may be all zeros or NaN. Asymmetry, a diagonal and
+/// negative entries within rounding are forgiven.
+template <Real T>
+Buffer<T> squareform(MatrixView<T> D, const Context& context = Context{}) {
+  using enum detail::Triangle;
+  const Index n = D.rows;
+  require(D.cols == n, "a distance matrix must be square, and this one is ", n, " x ", D.cols);
+  check_shape(D, "the distance matrix");
   require_memory(double(pair_count(n)) * sizeof(T), "the condensed distance matrix");
+  const bool upper_is_blank = detail::is_blank(D, upper);
+  if (upper_is_blank != detail::is_blank(D, lower))
+    return detail::condense_triangle(D, upper_is_blank ? lower : upper, context);
+
+  const T tolerance = rounding_in_distances<T>(check_finite(D, "the distance matrix", context));
+  for (Index i = 0; i < n; ++i)
+    if (std::abs(D.row(i)[i]) > tolerance)
+      fail_at(D, "the distance matrix", i * n + i, "its diagonal must be zero");
   Buffer<T> condensed(pair_count(n));
   for_each_pair(n, context, [&](Index i, Index j) {
-    const T upper = D.row(i)[j], lower = D.row(j)[i];
-    if (std::abs(upper - lower) > tolerance)
-      fail("the distance matrix is not symmetric: row ", i, ", column ", j, " is ", upper,
-           " but row ", j, ", column ", i, " is ", lower);
-    condensed[row_start(n, i) + j - i - 1] = upper;
+    const T above = D.row(i)[j], below = D.row(j)[i];
+    if (std::abs(above - below) > tolerance)
+      fail("the distance matrix is not symmetric: row ", i, ", column ", j, " is ", above,
+           " but row ", j, ", column ", i, " is ", below);
+    condensed[row_start(n, i) + j - i - 1] = above < 0 && above >= -tolerance ? 0 : above;
   });
   return condensed;
+}
+
+/// Whether X could be a distance matrix, whole or as one triangle, so that taking its rows for
+/// observations is probably a mistake.
+template <Real T>
+bool looks_like_distances(MatrixView<T> X) {
+  using enum detail::Triangle;
+  const Index n = X.rows;
+  if (X.cols != n || n < 2) return false;
+  // It may have been through float32, or print.
+  double largest = 0;
+  for (Index i = 0; i < n; ++i) largest = std::max<double>({largest, X.row(0)[i], X.row(i)[0]});
+  const double tolerance = 1e-4 * largest;
+  for (Index i = 0; i < n; ++i)
+    if (std::abs(X.row(i)[i]) > tolerance) return false;
+  if (largest == 0 || std::ranges::any_of(X.flat(), [&](T x) { return x < -tolerance; }))
+    return false;
+  if (detail::is_blank(X, upper) || detail::is_blank(X, lower))
+    return n > 2 && 2 * std::ranges::count_if(X.flat(), [](T x) { return x > 0; }) > pair_count(n);
+  for (Index i = 0; i < n; ++i)
+    for (Index j = 0; j < i; ++j)
+      if (!(std::abs(X.row(i)[j] - X.row(j)[i]) <= tolerance)) return false;
+  return true;
 }
 
 /// Condensed form to square.

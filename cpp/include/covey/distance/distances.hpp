@@ -22,11 +22,19 @@ class Distances {
   }
 
   Distances(std::span<const T> condensed, const Context& context)
-      : size_(item_count(std::ssize(condensed))),
-        condensed_(condensed),
-        largest_(check_condensed(condensed, context)) {
+      : size_(item_count(std::ssize(condensed))), condensed_(condensed) {
+    const Extent<T> extent = check_condensed(condensed, context);
+    largest_ = extent.high;
     check_overflow<T>(largest_, 1, false, "the distance matrix");
+    if (extent.low >= 0) return;
+    require_memory(double(condensed.size_bytes()),
+                   "a copy of the distances with rounding errors set to 0");
+    corrected_.resize(condensed.size());
+    std::ranges::transform(condensed, corrected_.begin(), [](T x) { return std::max(x, T(0)); });
+    condensed_ = corrected_;
   }
+
+  Distances(const Distances&) = delete;
 
   Index size() const { return size_; }
   double pair_cost() const { return rows_ ? rows_->pair_cost() : 1; }
@@ -130,6 +138,7 @@ class Distances {
   Index size_;
   std::optional<detail::PreparedRows<T>> rows_;
   std::span<const T> condensed_;
+  Buffer<T> corrected_;  // a copy, if rounding left some distances below 0
   double largest_ = 0;
 };
 

@@ -31,8 +31,9 @@ void cdist(MatrixView<T> A, MatrixView<T> B, const Metric& metric, std::span<T> 
 
   // For a few queries, a pass of its own over B would take as long as the distances.
   const bool few_queries = A.rows <= 8;
-  detail::PreparedRows<T> from(A, metric, "A", context, B),
-      to(B, metric, "B", context, A, few_queries);
+  const MatrixView<T> both[] = {A, B};
+  detail::PreparedRows<T> from(A, metric, "A", context, both),
+      to(B, metric, "B", context, both, few_queries);
   const bool checks_late = few_queries && !to.is_copy();
   RunningExtent<T> extent;
   require(std::ssize(out) == A.rows * B.rows, "out must hold ", A.rows * B.rows, " distances, not ",

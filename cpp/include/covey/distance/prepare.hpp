@@ -30,7 +30,8 @@ Matrix<T> unit_rows(MatrixView<T> X, bool centered, const char* name, const Cont
       double largest = 0, mean = 0, square = 0;
       for (Index j = 0; j < X.cols; ++j)
         largest = std::max(largest, std::abs(row[j] = X.row(i)[j] - offset));
-      require(largest > 0, name, " row ", i,
+      const auto [low, high] = std::ranges::minmax(std::span(X.row(i), X.cols));
+      require(centered ? !differ_by_rounding<T>(low, high) : largest > 0, name, " row ", i,
               centered ? " is constant, so its correlation" : " is all zeros, so its angle",
               " with other rows is undefined");
       for (double& x : row) mean += x /= largest;
@@ -43,9 +44,10 @@ Matrix<T> unit_rows(MatrixView<T> X, bool centered, const char* name, const Cont
   return units;
 }
 
-/// Codes columns for simd::Gower. Ranges span X and `other`, the rows it will be compared with.
+/// Codes columns for simd::Gower. Ranges span the rows of `ranged`.
 template <class T>
-Matrix<T> gower_rows(MatrixView<T> X, MatrixView<T> other, const Metric& metric, const char* name) {
+Matrix<T> gower_rows(MatrixView<T> X, std::span<const MatrixView<T>> ranged, const Metric& metric,
+                     const char* name) {
   require(metric.columns.empty() || std::ssize(metric.columns) == X.cols, "there are ",
           metric.columns.size(), " column kinds for ", X.cols, " columns");
   for (Index position = 0; position < X.rows * X.cols; ++position)
@@ -55,16 +57,17 @@ Matrix<T> gower_rows(MatrixView<T> X, MatrixView<T> other, const Metric& metric,
   for (Index j = 0; j < X.cols; ++j) {
     const ColumnKind kind = metric.columns.empty() ? ColumnKind::numeric : metric.columns[j];
     double low = infinity<double>, high = -low;
-    for (const auto& rows : {X, other})
+    for (const auto& rows : ranged)
       for (Index i = 0; i < rows.rows; ++i) {
         const double x = rows.row(i)[j];
         low = std::min(low, x), high = std::max(high, x);
       }
     check_overflow<double>(std::max({0.0, -low, high}), 1, false, name);
+    const bool varies = high > low && !differ_by_rounding<T>(low, high);
     for (Index i = 0; i < X.rows; ++i) {
       T& x = coded.row(i)[j];
       if (std::isnan(x)) continue;
-      if (kind == ColumnKind::numeric) x = high > low ? T((x - low) / (high - low)) : 0;
+      if (kind == ColumnKind::numeric) x = varies ? T((x - low) / (high - low)) : 0;
       if (kind == ColumnKind::presence) x = x == 0 ? infinity<T> : 0;  // inf - inf is NaN: no vote
       if (kind == ColumnKind::category && x != std::round(x))
         fail_at(X, name, i * X.cols + j, "a category's code must be a whole number");
@@ -77,15 +80,17 @@ Matrix<T> gower_rows(MatrixView<T> X, MatrixView<T> other, const Metric& metric,
 template <class T>
 class PreparedRows {
  public:
-  /// If `unchecked` and the metric reads the rows as they are, accept() is left to the caller.
+  /// Gower's ranges span the rows of `ranged`, or X if there are none. If `unchecked` and the
+  /// metric reads the rows as they are, accept() is left to the caller.
   PreparedRows(MatrixView<T> X, const Metric& requested, const char* name, const Context& context,
-               MatrixView<T> other = {}, bool unchecked = false)
-      : source_(X), name_(name), metric_(simplified(requested)) {
+               std::span<const MatrixView<T>> ranged = {}, bool unchecked = false)
+      : source_(X), name_(name), metric_(simplified(requested)), context_(context) {
     using enum MetricKind;
     const MetricKind kind = metric_.kind;
     check_shape(X, name);
     if (kind == gower) {
-      copy_ = gower_rows(X, other, metric_, name);
+      copy_ = gower_rows(X, ranged.empty() ? std::span<const MatrixView<T>>(&X, 1) : ranged,
+                         metric_, name);
       set_column_weights();
     } else if (kind == cosine || kind == angular || kind == correlation) {
       check_overflow<double>(check_finite(X, name, context), 1, false, name);
@@ -122,15 +127,40 @@ class PreparedRows {
     return 0.3 + double(source_.cols) * (kind() == MetricKind::minkowski ? 0.5 : 0.02);
   }
 
-  /// See Tile for the arguments. `column_row` names a column in an error message.
+  /// See Tile for the arguments. Under Gower's metric, a pair with nothing to compare gives NaN.
+  void measure(std::span<const Row> rows, const T* panels, Index begin, Index end, bool triangle,
+               T* const* out) const {
+    const Index count = std::ssize(rows);
+    std::array<const T*, max_block_rows> pointers;
+    for (Index r = 0; r < count; ++r) pointers[r] = view().row(rows[r]);
+    // Long rows go in pieces of columns, with a chance to cancel after each.
+    constexpr double piece_cost = 2e6;
+    const Index piece = round_up(1 + Index(piece_cost / (double(count) * pair_cost())), 64);
+    for (Index left = begin; left < end; left += piece) {
+      std::array<T*, max_block_rows> starts;
+      for (Index r = 0; r < count; ++r)
+        starts[r] = left == begin ? out[r] : out[r] + (left - begin) - (triangle ? r : 0);
+      kernels<T>().tile({.kind = kind(),
+                         .p = T(metric_.p),
+                         .column_weights = column_weights_.data(),
+                         .dims = source_.cols,
+                         .rows = pointers.data(),
+                         .row_count = count,
+                         .panels = panels,
+                         .begin = left,
+                         .end = std::min(end, left + piece),
+                         .triangle = triangle && left == begin,
+                         .out = starts.data()});
+      if (left + piece < end) context_.poll();
+    }
+  }
+
+  /// The same, but such a pair is an error. `column_row` names a column in its message.
   template <class ColumnRow>
   void measure(std::span<const Row> rows, const T* panels, Index begin, Index end, bool triangle,
                T* const* out, ColumnRow column_row) const {
-    std::array<const T*, max_block_rows> pointers;
+    measure(rows, panels, begin, end, triangle, out);
     const Index count = std::ssize(rows);
-    for (Index r = 0; r < count; ++r) pointers[r] = view().row(rows[r]);
-    kernels<T>().tile({kind(), T(metric_.p), column_weights_.data(), source_.cols, pointers.data(),
-                       count, panels, begin, end, triangle, out});
     if (kind() != MetricKind::gower) return;
     for (Index r = 0; r < count; ++r) {
       const Index first = begin + (triangle ? r : 0);
@@ -166,6 +196,7 @@ class PreparedRows {
   MatrixView<T> source_;
   const char* name_;
   Metric metric_;
+  const Context& context_;
   Matrix<T> copy_;
   std::vector<T> column_weights_;
   double squared_magnitude_ = 0;

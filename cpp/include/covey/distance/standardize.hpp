@@ -52,44 +52,52 @@ std::vector<double> fold_columns(MatrixView<T> X, double start, const Context& c
 
 }  // namespace detail
 
-/// A column with no spread gets scale 1, so that a constant one becomes 0.
+/// A column with no spread, or none beyond rounding, gets scale 1, and so becomes 0.
 template <Real T>
 ColumnScales column_scales(MatrixView<T> X, Scaling method, const Context& context = Context{}) {
-  const double magnitude = check_finite(X, "X", context), n = double(X.rows);
-  check_overflow<double>(magnitude, n, method == Scaling::zscore, "X");
-  std::vector<double> center(X.cols), scale(X.cols);
+  const double n = double(X.rows);
+  check_overflow<double>(check_finite(X, "X", context), n, false, "X");
+  const auto lower = [](double a, double b, auto...) { return std::min(a, b); };
+  const auto higher = [](double a, double b, auto...) { return std::max(a, b); };
+  const std::vector<double> low = detail::fold_columns(X, infinity<double>, context, lower, lower);
+  const std::vector<double> high =
+      detail::fold_columns(X, -infinity<double>, context, higher, higher);
+  std::vector<double> center = low, scale(X.cols);
+  std::ranges::transform(high, low, scale.begin(), std::minus{});
+
   if (method == Scaling::zscore) {
-    check_underflow<double>(magnitude, "X");
-    const T* first = X.row(0);
-    center = detail::fold_columns(
-        X, 0, context, [=](double sum, double x, Index j) { return sum + (x - first[j]); },
-        std::plus{});
-    for (Index j = 0; j < X.cols; ++j) center[j] = first[j] + center[j] / n;
-    scale = detail::fold_columns(
-        X, 0, context,
-        [mean = center.data()](double sum, double x, Index j) {
-          return sum + (x - mean[j]) * (x - mean[j]);
-        },
-        std::plus{});
-    for (double& value : scale) value = std::sqrt(value / n);
-  } else if (method == Scaling::range) {
-    const auto lower = [](double a, double b, auto...) { return std::min(a, b); };
-    const auto higher = [](double a, double b, auto...) { return std::max(a, b); };
-    center = detail::fold_columns(X, infinity<double>, context, lower, lower);
-    scale = detail::fold_columns(X, -infinity<double>, context, higher, higher);
-    for (Index j = 0; j < X.cols; ++j) scale[j] -= center[j];
-  } else {
+    const auto add = [low = low.data()](double sum, double x, Index j) {
+      return sum + (x - low[j]);
+    };
+    const std::vector<double> sums = detail::fold_columns(X, 0, context, add, std::plus{});
+    // In units of its range, no column's squares overflow or underflow.
+    std::vector<double> per_range(X.cols);
+    for (Index j = 0; j < X.cols; ++j) {
+      center[j] += sums[j] / n;
+      per_range[j] = 1 / std::max(scale[j], std::numeric_limits<double>::min());
+    }
+    const auto add_square = [mean = center.data(), unit = per_range.data()](double sum, double x,
+                                                                            Index j) {
+      const double deviation = (x - mean[j]) * unit[j];
+      return sum + deviation * deviation;
+    };
+    const std::vector<double> squares =
+        detail::fold_columns(X, 0, context, add_square, std::plus{});
+    for (Index j = 0; j < X.cols; ++j) scale[j] = std::sqrt(squares[j] / n) / per_range[j];
+  } else if (method == Scaling::robust) {
     context.parallel_for(X.cols, 30 * n, [&](Index begin, Index end) {
       std::vector<double> column(X.rows);
       for (Index j = begin; j < end; ++j) {
         for (Index i = 0; i < X.rows; ++i) column[i] = X.row(i)[j];
         center[j] = detail::quantile(column, 0.5);
-        scale[j] = detail::quantile(column, 0.75) - detail::quantile(column, 0.25);
+        const double first = detail::quantile(column, 0.25), third = detail::quantile(column, 0.75);
+        scale[j] = differ_by_rounding<T>(first, third) ? 1 : third - first;
       }
     });
   }
-  std::ranges::replace(scale, 0.0, 1.0);
-  return {std::move(center), std::move(scale)};
+  for (Index j = 0; j < X.cols; ++j)
+    if (differ_by_rounding<T>(low[j], high[j])) scale[j] = 1;
+  return {.center = std::move(center), .scale = std::move(scale)};
 }
 
 template <Real T>
@@ -100,10 +108,19 @@ Matrix<T> standardize(MatrixView<T> X, const ColumnScales& scales,
   check_finite(X, "X", context);
   require_memory(double(X.rows) * double(X.cols) * sizeof(T), "the standardized copy");
   auto out = Matrix<T>::uninitialized(X.rows, X.cols);
+  std::vector<Index> unscaled;
+  for (Index j = 0; j < X.cols; ++j)
+    if (scales.scale[j] == 1) unscaled.push_back(j);
   context.parallel_for(X.rows, double(X.cols), [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i)
+    for (Index i = begin; i < end; ++i) {
       for (Index j = 0; j < X.cols; ++j)
         out.row(i)[j] = T((X.row(i)[j] - scales.center[j]) / scales.scale[j]);
+      // Left in, the rounding of a constant column would pass for spread in a later step.
+      for (const Index j : unscaled) {
+        const auto [low, high] = std::minmax<double>({X.row(i)[j], scales.center[j]});
+        if (out.row(i)[j] != 0 && differ_by_rounding<T>(low, high)) out.row(i)[j] = 0;
+      }
+    }
   });
   return out;
 }

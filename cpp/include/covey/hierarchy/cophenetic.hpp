@@ -44,7 +44,7 @@ template <Real T>
 double cophenetic_correlation(LinkageView tree, std::span<const T> D,
                               const Context& context = Context{}) {
   const Index n = tree.n();
-  const double largest = check_condensed(D, context);
+  const double largest = check_condensed(D, context).high;
   tree.require_distances(std::ssize(D));
   double lowest = infinity<double>, highest = 0, mean_height = 0;
   for (Index node = n; node <= tree.root(); ++node) {

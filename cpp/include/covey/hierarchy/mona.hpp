@@ -49,10 +49,8 @@ inline void common_bits(const BitColumns& a, Index j, const BitColumns& b,
   kernels<float>().common_bits(a.row(j), b.row(0), b.rows, b.cols, out.data());
 }
 
-/// A donor is the most associated column, the last on a tie. Where R's mona applies (a column with
-/// gaps, and a complete one to fill it from), this follows R in every detail, as found by comparing
-/// results: only complete columns count, a gap counts as 0, and the copy is inverted if any column
-/// that led the search was negatively associated.
+/// A donor is the most associated column over the rows that both have, the last on a tie. A column
+/// with gaps takes a complete one if there is any, so that every gap can be filled from it.
 inline std::vector<MonaFill> choose_fills(MatrixView<std::int8_t> B, const Context& context) {
   const std::vector<Row> rows = all_rows(B.rows), columns = all_rows(B.cols);
   const BitColumns ones = pack_bits(B, rows, columns, [](auto x) { return x > 0; });
@@ -73,14 +71,14 @@ inline std::vector<MonaFill> choose_fills(MatrixView<std::int8_t> B, const Conte
       common_bits(ones, j, ones, both), common_bits(ones, j, known, own);
       common_bits(known, j, ones, other), common_bits(known, j, known, total);
       fills[j] = {-1, 0, 2 * own[j] > total[j]};
-      const bool like_r = any_complete && total[j] < B.rows;
-      Index best = like_r ? 0 : 1;
+      const bool needs_complete = any_complete && total[j] < B.rows;
+      Index best = 1;
       for (Row c = 0; c < B.cols; ++c) {
-        const Index association =
-            like_r ? B.rows * both[c] - own[c] * counts[c] : total[c] * both[c] - own[c] * other[c];
-        if (c == j || (like_r && !complete[c]) || std::abs(association) < best) continue;
+        const Index association = total[c] * both[c] - own[c] * other[c];
+        if (c == j || (needs_complete && !complete[c]) || std::abs(association) < best) continue;
         best = std::abs(association);
-        fills[j].donor = c, fills[j].opposite = association < 0 || (like_r && fills[j].opposite);
+        fills[j].donor = c;
+        fills[j].opposite = association < 0;
       }
     }
   });

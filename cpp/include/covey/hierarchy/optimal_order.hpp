@@ -122,7 +122,7 @@ template <Real T>
 Dendrogram optimal_order(LinkageView tree, std::span<const T> D,
                          const Context& context = Context{}) {
   const double n = double(tree.n());
-  check_overflow<double>(check_condensed(D, context), n, false, "D");
+  check_overflow<double>(check_condensed(D, context).high, n, false, "D");
   tree.require_distances(std::ssize(D));
   require_memory(1.25 * n * n * sizeof(double), "the optimal leaf order");
   return detail::LeafOrderer<T>(tree, D, context).run();

@@ -121,6 +121,11 @@ inline Merges link_without_full_matrix(MatrixView<double> points, Weights weight
   // this.
   constexpr double work_to_halve = 0.25, work_to_shrink = 0.004;
   const double n = double(points.rows);
+  // The matrix comes after quadratic work, too late for a quick refusal. So room for it is asked
+  // for now, at the share of the rows that is left as clusters on most large inputs.
+  constexpr Index rows_per_cluster = 32;
+  require_memory(double(pair_count(points.rows / rows_per_cluster)) * sizeof(double),
+                 "the room kept for the distance matrix of this linkage");
   Centres centres(points, weights, method, context);
   Members members(points, method);
   struct Query {

@@ -1,14 +1,17 @@
 #pragma once
 
+#include "covey/partition/evidence/clouds.hpp"
+#include "covey/partition/evidence/error_curve.hpp"
+#include "covey/partition/evidence/groups.hpp"
+#include "covey/partition/evidence/sample.hpp"
 #include "covey/partition/kmeans.hpp"
 #include "covey/partition/scores.hpp"
 #include "covey/partition/silhouette.hpp"
-#include "covey/search/principal_axes.hpp"
 
 namespace covey {
 
 enum class Criterion {
-  automatic,  // the knee, if the gap statistic says that it beats one cluster; else 1
+  automatic,  // the groups that valleys separate; else the knee, or 1 for one cloud
   knee,
   silhouette,
   calinski_harabasz,
@@ -22,9 +25,14 @@ struct ChooseKOptions {
   double tol = 1e-6;  // for each k; see Stop
 };
 
+/// The largest k that choose_k tries unless it is given its ks.
+inline constexpr Index most_clusters_sought = 256;
+
 template <class T>
 struct KChoice {
   Index best = 1, knee = 1;
+  bool clustered = false;      // whether the data has more structure than one cloud would
+  Index groups = 1;            // that clear valleys separate; it can lie outside the ks
   std::vector<Index> ks;       // ascending, without those above the number of distinct rows
   std::vector<double> scores;  // the criterion for each k; NaN where it is undefined
   std::vector<Partition<T>> partitions;
@@ -32,197 +40,255 @@ struct KChoice {
 
 namespace detail {
 
-/// Calls found(fit) for each ascending k that the distinct rows allow, each grown from the one
-/// before.
-template <class T, class Found>
-void sweep(Assigner<T>& assigner, std::span<const Index> ks, double tol, Random& random,
-           const Context& context, Found found) {
-  const KMeansOptions options{.tol = tol};
-  Fit<T> fit = single_cell(assigner, context);
-  for (const Index k : ks) {
-    const Context::Stage stage(context, k - 1, ks.back());
-    while (fit.centers.rows < k) {
-      const Index before = fit.centers.rows;
-      const Survey<T> survey = assigner.survey();
-      fit = lloyd(assigner, split_cells(fit, survey, greatest(survey.errors, k - before)),
-                  brisk.after_split, context);
-      if (fit.centers.rows == before) return;
-    }
-    fit = refine(assigner, std::move(fit.centers), options.stop(true), brisk, random, context);
-    fit = settle(assigner, std::move(fit.centers), k, options, true, context);
-    found(fit);
-  }
-}
-
-/// The variance that rounding hides in each row. A column counts as rounded if its closest values
-/// are at most 1 apart and that step recurs: ratings 1 to 5 are one spread, not five sharp
-/// clusters.
+/// One run of choose_k.
 template <class T>
-double rounding_variance(MatrixView<T> X) {
-  const Index stride = 1 + X.rows / 1000;
-  double variance = 0;
-  for (Index j = 0; j < X.cols; ++j) {
-    std::vector<double> steps;
-    for (Index i = 0; i < X.rows; i += stride) steps.push_back(X.row(i)[j]);
-    std::ranges::sort(steps);
-    steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
-    if (steps.size() < 3) continue;
-    std::adjacent_difference(steps.begin(), steps.end(), steps.begin());
-    std::partial_sort(steps.begin() + 1, steps.begin() + 3, steps.end());
-    if (steps[1] <= 1 && steps[2] <= steps[1] * 1.0001) variance += steps[1] * steps[1] / 12;
-  }
-  return variance;
-}
-
-/// The error for each k, from k = 1 on.
-struct ErrorCurve {
-  std::vector<Index> ks;
-  std::vector<double> errors;
-
-  double log_share(std::size_t i) const {
-    return std::log(std::max(errors[i] / errors[0], 1e-300));
+class KSearch {
+ public:
+  KSearch(MatrixView<T> X, const ChooseKOptions& options, const Context& context)
+      : X_(X),
+        options_(options),
+        context_(context),
+        random_(options.seed),
+        data_(X, options.sample_weight, context),
+        rounding_(data_.view()),
+        sample_(data_, rounding_, random_, context),
+        assigner_(data_.view(), data_.weights(), context),
+        curve_(data_.copies()),
+        fit_(single_cell(assigner_, context)),
+        total_error_(fit_.cells.error) {
+    note_error();
   }
 
-  /// How many times faster the log of the error falls on the way to point i than anywhere after it.
-  double sharpness(std::size_t i) const {
-    const auto fall = [&](std::size_t to) {
-      return (log_share(to - 1) - log_share(to)) / double(ks[to] - ks[to - 1]);
+  /// Tries the ascending ks.
+  KChoice<T> among(std::vector<Index> ks) {
+    require_distinct(ks.front(), data_.distinct());
+    std::erase_if(ks, [&](Index k) { return k > data_.distinct(); });
+    const Index cells = std::max<Index>(16, 3 * ks.back());
+    look_for_groups({.least = cells, .most = cells});
+    if (ks.front() > 2) grow_to(ks.front() - 1, ks.back());  // the knee needs the fall to the first
+    for (const Index k : ks) try_k(k, ks.back());
+    return decide();
+  }
+
+  /// Goes well past the last k whose borders are likely valleys.
+  KChoice<T> upward() {
+    look_for_groups({.least = 128, .most = 2 * most_clusters_sought});
+    const auto last = [&] {
+      const Index most = std::max(choice_.groups, last_likely_);
+      const Index past = most + std::max(std::min<Index>(most, 8), most / 8);
+      return std::min({std::max<Index>(10, past), most_clusters_sought, data_.distinct()});
     };
-    if (i == 0) return 0;
-    double later = 1e-9;
-    for (std::size_t to = i + 1; to < ks.size(); ++to)
-      later = std::max(later, errors[to] > 0 ? fall(to) : 0);
-    return i + 1 < ks.size() && errors[i + 1] > 0 ? fall(i) / later : errors[i] > 0 ? 1 : 0.5;
+    for (Index k = 1; k <= last(); k = next_k(k)) try_k(k, last());
+    return decide();
   }
-};
 
-struct Gap {
-  double value, error;
-};
+ private:
+  /// A knee this sharp counts if its borders are likely valleys: the groups touch, or are small.
+  static constexpr double sharp_knee = 1.5;
+  /// Every k is one more try for chance, so more groups than find_groups saw need this evidence.
+  static constexpr double clear_at_any_k = clear_valley + 2;
 
-/// The gap statistic (Tibshirani, Walther and Hastie, 2001) at the given points of the curve, less
-/// its value at k = 1. The reference is uniform in a box with the data's principal variances.
-template <class T>
-std::vector<Gap> gaps(const Assigner<T>& data, const ErrorCurve& curve,
-                      std::span<const std::size_t> points, Random& random, const Context& context) {
-  constexpr Index references = 8, reference_rows = 2000, exact_axes = 12;
-  const Index d = data.dims(), leading = std::min(d, exact_axes);
-  const PrincipalAxes axes = principal_axes(data.data(), data.weights(), leading, context);
-  std::vector<double> sides = axes.variances;
-  const double rest = std::max(0.0, axes.total_variance - std::reduce(sides.begin(), sides.end()));
-  sides.resize(d, rest / double(std::max<Index>(1, d - leading)));
-  for (double& side : sides) side = std::sqrt(side / axes.total_variance);
+  void look_for_groups(CellRange cells) {
+    groups_ = find_groups(sample_.view(), cells, random_, context_);
+    choice_.groups = std::min(groups_.count(), data_.distinct());
+  }
 
-  Matrix<float> box(std::min(effective_rows(data.weights(), data.rows()),
-                             std::max(reference_rows, 20 * curve.ks.back())),
-                    d);
-  std::vector<double> sums(points.size()), squares(points.size());
-  for (Index r = 0; r < references; ++r) {
-    const Context::Stage stage(context, 0, 1);
-    for (Index i = 0; i < box.rows * d; ++i) box.values[i] = float(random.uniform() * sides[i % d]);
-    Assigner<float> assigner(box.view(), {}, context);
-    const double whole = single_cell(assigner, context).cells.error;
-    for (std::size_t p = 0; p < points.size(); ++p) {
-      auto start =
-          seed(box.view(), {}, curve.ks[points[p]], Seeding::kmeans_plus_plus, random, context);
-      const double error =
-          refine(assigner, std::move(start), {20, 1e-4}, brisk, random, context).cells.error;
-      const double log_share = std::log(std::max(error / whole, 1e-300));
-      sums[p] += log_share, squares[p] += log_share * log_share;
+  /// Every k while they are few or near the number of groups, and longer steps on the way there.
+  Index next_k(Index k) const {
+    constexpr Index every_k_up_to = 20, close = 3;
+    if (k < every_k_up_to || k >= choice_.groups + close) return k + 1 + k / 64;
+    const Index goal = std::min(choice_.groups, most_clusters_sought) - close;
+    return std::max(k + 1, std::min(k + k / 8, goal));
+  }
+
+  void note_error() {
+    curve_.add(fit_.centers.rows,
+               fit_.cells.error + rounding_.variance() * fit_.cells.total_weight());
+  }
+
+  Fit<T> settled(Matrix<T> centers) {
+    const Index k = centers.rows;
+    return settle(assigner_, std::move(centers), k, {.tol = options_.tol}, true, context_);
+  }
+
+  /// Each k grows from the one before, by splits and a short refinement.
+  void grow_to(Index k, Index last) {
+    if (fit_.centers.rows >= k) return;
+    const Context::Stage stage(context_, k - 1, last + 1);
+    assigner_.assign(fit_.centers.view());
+    for (Index before = 0; fit_.centers.rows > before && fit_.centers.rows < k;) {
+      before = fit_.centers.rows;
+      const Survey<T> survey = assigner_.survey();
+      fit_ = lloyd(assigner_, split_cells(fit_, survey, greatest(survey.errors, k - before)),
+                   brisk.after_split, context_);
     }
+    const Stop stop{.tol = options_.tol};
+    fit_ =
+        settled(refine(assigner_, std::move(fit_.centers), stop, brisk, random_, context_).centers);
+    note_error();
   }
-  std::vector<Gap> result;
-  for (std::size_t p = 0; p < points.size(); ++p) {
-    const double mean = sums[p] / references,
-                 variance = std::max(0.0, squares[p] / references - mean * mean);
-    result.push_back(
-        {mean - curve.log_share(points[p]), std::sqrt(variance * (1 + 1.0 / references))});
+
+  double weakest_of(const Fit<T>& fit) const {
+    return weakest_border(sample_.view(), fit.centers.view(), context_);
   }
-  return result;
+
+  void try_k(Index k, Index last) {
+    grow_to(k, last);
+    if (fit_.centers.rows != k) return;  // the rows differ by less than their squares can show
+    const Context::Stage stage(context_, k, last + 1);
+    Fit<T> fit = fit_;
+    Labels labels = assigner_.labels();
+    double separation = weakest_of(fit);
+    if (k == groups_.means.rows && options_.criterion == Criterion::automatic) {
+      // The least error can lie in halving a large group, and not in setting a small one apart.
+      if (!(separation >= clear_valley)) {
+        if (Fit<T> other = settled(groups_.means); weakest_of(other) >= likely_valley) {
+          fit = std::move(other);
+          labels = assigner_.labels();
+        }
+      }
+      separation = std::max(separation, groups_.evidence);
+    }
+    if (separation >= clear_at_any_k) choice_.groups = std::max(choice_.groups, k);
+    if (separation >= likely_valley) last_likely_ = k;
+    choice_.ks.push_back(k);
+    choice_.partitions.push_back(to_partition(data_.unsorted(labels), std::move(fit)));
+    separations_.push_back(separation);
+  }
+
+  template <class Score>
+  std::vector<double> score_each(Score score) const {
+    std::vector<double> scores;
+    for (std::size_t i = 0; i < choice_.ks.size(); ++i)
+      scores.push_back(score(choice_.ks[i], choice_.partitions[i]));
+    return scores;
+  }
+
+  /// The k of the first of the highest scores that are defined. It is 1 only if that is the only k,
+  /// or the data is one cloud.
+  Index highest(const std::vector<double>& scores) const {
+    const bool skips_one = choice_.clustered && choice_.ks.front() == 1 && scores.size() > 1;
+    const auto top = std::ranges::max_element(
+        scores.begin() + skips_one, scores.end(), {},
+        [](double score) { return std::isnan(score) ? -infinity<double> : score; });
+    return choice_.ks[top - scores.begin()];
+  }
+
+  Index by_valleys() {
+    choice_.scores = separations_;
+    if (!choice_.clustered) return choice_.ks.front();
+    const Index knee_at = std::ranges::find(choice_.ks, choice_.knee) - choice_.ks.begin();
+    const bool knee_counts = choice_.knee > choice_.groups &&
+                             curve_.sharpness(choice_.knee) >= sharp_knee &&
+                             separations_[knee_at] >= likely_valley;
+    if (choice_.groups == 1 || knee_counts) return choice_.knee;
+    return highest(
+        score_each([&](Index k, auto&) { return -std::abs(double(k - choice_.groups)); }));
+  }
+
+  /// The least k within one standard error of the highest gap.
+  Index by_gap() {
+    choice_.scores.assign(choice_.ks.size(), 0);
+    if (total_error_ == 0) return 1;
+    const Index rows = std::min(data_.copies(), std::max(cloud_rows, 20 * choice_.ks.back()));
+    const std::vector<Expected> expected =
+        expected_shares(CloudShape::box, rows, variance_shares(sample_.view(), context_),
+                        choice_.ks, random_, context_);
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      choice_.scores[i] = expected[i].mean - curve_.log_share(choice_.ks[i]);
+    const Index top = std::ranges::find(choice_.ks, highest(choice_.scores)) - choice_.ks.begin();
+    std::vector<double> within_error;
+    for (const double gap : choice_.scores)
+      within_error.push_back(gap >= choice_.scores[top] - expected[top].deviation);
+    return highest(within_error);
+  }
+
+  Index by_score() {
+    choice_.scores = score_each([&](Index k, const Partition<T>& partition) {
+      if (options_.criterion == Criterion::knee) return curve_.sharpness(k);
+      if (k == 1 || k == X_.rows) return std::numeric_limits<double>::quiet_NaN();
+      if (options_.criterion == Criterion::silhouette)
+        return covey::silhouette(X_, partition.labels, {}, context_);
+      return variance_ratio(total_error_ - partition.sse, partition.sse, double(data_.copies()), k);
+    });
+    return highest(choice_.scores);
+  }
+
+  KChoice<T> decide() {
+    require(!choice_.ks.empty(), "X has too few rows that can be told apart for these ks");
+    const Index last = choice_.ks.back();
+    if (last < data_.distinct()) grow_to(last + 1, last);  // to tell whether the last k is a knee
+    choice_.clustered = choice_.groups > 1 || !is_one_cloud(sample_.view(), random_, context_);
+    choice_.knee = highest(score_each([&](Index k, auto&) { return curve_.sharpness(k); }));
+    choice_.best = options_.criterion == Criterion::automatic ? by_valleys()
+                   : options_.criterion == Criterion::gap     ? by_gap()
+                                                              : by_score();
+    return std::move(choice_);
+  }
+
+  const MatrixView<T> X_;
+  const ChooseKOptions options_;
+  const Context& context_;
+  Random random_;
+  const SortedRows<T> data_;
+  const Rounding rounding_;
+  const Sample<T> sample_;
+  Assigner<T> assigner_;
+  ErrorCurve curve_;
+  Fit<T> fit_;  // of the last k
+  const double total_error_;
+  SeparateGroups<T> groups_;
+  std::vector<double> separations_;
+  Index last_likely_ = 1;
+  KChoice<T> choice_;
+};
+
+inline KChoice<float> narrowed(KChoice<double> wide) {
+  KChoice<float> choice{.best = wide.best,
+                        .knee = wide.knee,
+                        .clustered = wide.clustered,
+                        .groups = wide.groups,
+                        .ks = std::move(wide.ks),
+                        .scores = std::move(wide.scores),
+                        .partitions = {}};
+  for (Partition<double>& partition : wide.partitions)
+    choice.partitions.push_back(narrowed(std::move(partition)));
+  return choice;
 }
 
-/// The first of the highest scores that are defined; the first score if none is.
-inline std::size_t highest(const std::vector<double>& scores) {
-  return std::ranges::max_element(scores, {},
-                                  [](double x) { return std::isnan(x) ? -infinity<double> : x; }) -
-         scores.begin();
+/// `ks` is ascending, or empty to search upward.
+template <class T>
+KChoice<T> search_for_k(MatrixView<T> X, const std::vector<Index>& ks,
+                        const ChooseKOptions& options, const Context& context) {
+  if constexpr (std::same_as<T, float>)
+    if (needs_float64(X)) return narrowed(search_for_k(widened(X).view(), ks, options, context));
+  check_fit_input(X, options.sample_weight, ks.empty() ? 1 : ks.front(), context);
+  require(options.criterion != Criterion::silhouette || options.sample_weight.empty(),
+          "the silhouette criterion takes no sample_weight");
+  const double partitions = double(std::max<Index>(10, std::ssize(ks)));
+  require_memory(double(X.rows) * partitions * sizeof(Index), "the labels for every k");
+  KSearch<T> search(X, options, context);
+  return ks.empty() ? search.upward() : search.among(ks);
 }
 
 }  // namespace detail
 
-/// Runs k-means for each k and picks one.
+/// Runs k-means for each k and picks one. The choice does not depend on the order of the rows, nor
+/// on a common unit or offset.
 template <Real T>
 KChoice<T> choose_k(MatrixView<T> X, std::vector<Index> ks, const ChooseKOptions& options = {},
                     const Context& context = Context{}) {
-  using enum Criterion;
   require(!ks.empty(), "ks is empty");
   std::ranges::sort(ks);
   ks.erase(std::unique(ks.begin(), ks.end()), ks.end());
-  detail::check_fit_input(X, options.sample_weight, ks.front(), context);
-  require(options.criterion != Criterion::silhouette || options.sample_weight.empty(),
-          "the silhouette criterion takes no sample_weight");
-  require_memory(double(X.rows) * double(ks.size()) * sizeof(Index), "the labels for every k");
+  return detail::search_for_k(X, ks, options, context);
+}
 
-  // The curve also needs k = 1, and one k past the end to tell whether the last is a knee.
-  std::vector<Index> tried = ks;
-  if (ks.front() > 1) tried.insert(tried.begin(), ks.front() - 1);
-  if (tried.front() > 1) tried.insert(tried.begin(), 1);
-  tried.push_back(ks.back() + 1);
-  KChoice<T> choice;
-  detail::ErrorCurve curve;
-  std::vector<std::size_t> points;
-  Random random(options.seed);
-  Assigner<T> assigner(X, options.sample_weight, context);
-  const double rounding = detail::rounding_variance(X);
-  double total_error = 0;
-  detail::sweep(assigner, tried, options.tol, random, context, [&](const Fit<T>& fit) {
-    if (std::ranges::binary_search(ks, fit.centers.rows)) {
-      points.push_back(curve.ks.size());
-      choice.ks.push_back(fit.centers.rows);
-      choice.partitions.push_back(detail::to_partition(assigner, fit));
-    }
-    curve.ks.push_back(fit.centers.rows);
-    curve.errors.push_back(fit.cells.error + rounding * fit.cells.total_weight());
-    total_error = std::max(total_error, fit.cells.error);
-  });
-  if (points.empty())
-    detail::require_distinct(ks.front(), detail::distinct_rows(X, options.sample_weight, context));
-
-  // With fewer than two rows to a cluster, the error falls by chance.
-  const Index rows = effective_rows(options.sample_weight, X.rows);
-  for (const std::size_t point : points)
-    choice.scores.push_back(2 * curve.ks[point] <= rows ? curve.sharpness(point) : 0);
-  // Many rows on a few exact values are as sharp a knee as there is.
-  if (curve.errors[points.back()] == 0 && 2 * choice.ks.back() <= rows)
-    choice.scores.back() = infinity<double>;
-  std::size_t best = detail::highest(choice.scores);
-  choice.knee = choice.ks[best];
-  if (options.criterion == automatic && choice.ks.front() == 1 && best > 0) {
-    const detail::Gap gap =
-        detail::gaps(assigner, curve, std::span(points).subspan(best, 1), random, context)[0];
-    if (gap.value <= 2 * gap.error) best = 0;
-  } else if (options.criterion == gap && curve.errors[0] > 0) {
-    const std::vector<detail::Gap> gaps = detail::gaps(assigner, curve, points, random, context);
-    std::ranges::transform(gaps, choice.scores.begin(), &detail::Gap::value);
-    const detail::Gap top = gaps[detail::highest(choice.scores)];
-    best = std::ranges::find_if(
-               gaps, [&](const detail::Gap& g) { return g.value >= top.value - top.error; }) -
-           gaps.begin();
-  } else if (options.criterion == Criterion::silhouette ||
-             options.criterion == Criterion::calinski_harabasz) {
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      const Partition<T>& partition = choice.partitions[i];
-      const Index k = choice.ks[i];
-      choice.scores[i] =
-          k == 1 || k == X.rows ? std::numeric_limits<double>::quiet_NaN()
-          : options.criterion == Criterion::silhouette
-              ? covey::silhouette(X, partition.labels, {}, context)
-              : detail::variance_ratio(total_error - partition.sse, partition.sse, double(rows), k);
-    }
-    best = detail::highest(choice.scores);
-  }
-  choice.best = choice.ks[best];
-  return choice;
+/// The same, from k = 1 until well past the best, and at most to most_clusters_sought.
+template <Real T>
+KChoice<T> choose_k(MatrixView<T> X, const ChooseKOptions& options = {},
+                    const Context& context = Context{}) {
+  return detail::search_for_k(X, {}, options, context);
 }
 
 }  // namespace covey

@@ -2,12 +2,15 @@
 
 #include <set>
 
-#include "covey/partition/choose_k.hpp"
+#include "covey/partition/evidence/groups.hpp"
+#include "covey/partition/evidence/sample.hpp"
+#include "covey/partition/kmeans.hpp"
 
 /// ISODATA (Ball and Hall, 1965): k-means that discards, splits and merges clusters.
 namespace covey {
 
-/// Thresholds that are not given come from the clusters at the knee of the error curve.
+/// Thresholds that are not given are set so as to keep the groups that clear valleys separate or,
+/// if there are none, the k clusters that were asked for.
 struct IsodataOptions {
   std::optional<double> min_size = {};      // a lighter cluster is discarded
   std::optional<double> max_std = {};       // one that is wider in any column is split
@@ -33,6 +36,16 @@ struct Isodata {
 };
 
 namespace detail {
+
+inline constexpr Stop isodata_stop{.max_iter = 300, .tol = 1e-6};
+
+inline Isodata<float> narrowed(Isodata<double> wide) {
+  return {.partition = narrowed(std::move(wide.partition)),
+          .history = std::move(wide.history),
+          .min_size = wide.min_size,
+          .max_std = wide.max_std,
+          .min_distance = wide.min_distance};
+}
 
 struct Width {
   double deviation;
@@ -64,43 +77,51 @@ std::vector<CellPair> nearest_pairs(const Matrix<T>& centers, const Context& con
   return cheapest_partners(centers, [](Row, Row, double square) { return square; }, context);
 }
 
-/// Sets the thresholds so that the clusters at the knee would be left as they are.
+/// The centres of the clusters that default thresholds should keep. `start` is the caller's, or has
+/// no rows. It leaves k only for groups that clear valleys separate.
 template <class T>
-void choose_thresholds(Isodata<T>& result, Assigner<T>& assigner, Index k,
+Matrix<T> clusters_to_keep(MatrixView<T> X, Index k, MatrixView<T> start,
+                           const IsodataOptions& options, const Context& context) {
+  const Context::Stage stage(context, 0, 1);
+  const SortedRows<T> data(X, options.sample_weight, context);
+  Random random(options.seed);
+  const Sample<T> sample(data, Rounding(data.view()), random, context);
+  const CellRange cells{.least = std::clamp<Index>(2 * k, 64, 512), .most = 512};
+  const SeparateGroups<T> groups = find_groups(sample.view(), cells, random, context);
+  const auto settled = [&](MatrixView<T> centers) {
+    Assigner<T> assigner(data.view(), data.weights(), context);
+    return lloyd(assigner, Matrix<T>(centers), isodata_stop, context).centers;
+  };
+  if (groups.count() > 1 && groups.count() >= k) return settled(groups.means.view());
+
+  const KMeansOptions plain{.sample_weight = data.weights(), .seed = options.seed};
+  Matrix<T> asked =
+      start.rows > 0 ? settled(start) : kmeans(data.view(), k, plain, context).centers;
+  if (groups.count() == 1 || weakest_border(sample.view(), asked.view(), context) >= likely_valley)
+    return asked;
+  return settled(groups.means.view());
+}
+
+/// Sets the thresholds that were not given so that the clusters of `kept` would be left as they
+/// are.
+template <class T>
+void choose_thresholds(Isodata<T>& result, Assigner<T>& assigner, Index k, const Matrix<T>& kept,
                        const IsodataOptions& options, const Context& context) {
-  constexpr Index fewest_tried = 16, most_tried = 128;
-  constexpr double rough = 1e-3;  // a knee shows long before the centres have settled
-  Index groups = k;
   double lightest = infinity<double>;
-  if (!options.max_std || !options.min_distance) {
-    KChoice<T> pilot;
-    // A knee near the end of the range, or none at all, may mean more groups than were tried.
-    for (Index most = std::clamp(2 * k, fewest_tried, most_tried), doublings = 0;;
-         most *= 2, ++doublings) {
-      const Context::Stage stage(context, 0, 1);
-      std::vector<Index> ks(
-          std::clamp<Index>(effective_rows(options.sample_weight, assigner.rows()) / 3, 1, most));
-      std::iota(ks.begin(), ks.end(), 1);
-      pilot = choose_k(assigner.data(), ks,
-                       {Criterion::automatic, options.sample_weight, options.seed, rough}, context);
-      if (pilot.scores[pilot.knee - 1] > 3 || std::ssize(pilot.ks) < most || doublings == 2 ||
-          most >= 64)
-        break;
-    }
-    const Matrix<T>& centers = pilot.partitions[(groups = pilot.best) - 1].centers;
-    const Cells cells = assigner.assign(centers.view());
+  if (kept.rows > 0) {
+    const Cells cells = assigner.assign(kept.view());
     const double widest =
         std::ranges::max(cell_widths(assigner, cells), {}, &Width::deviation).deviation;
     lightest = std::ranges::min(cells.weights);
     result.max_std = 1.2 * widest;
     result.min_distance =
-        groups == 1 ? 4 * widest : 0.75 * std::sqrt(nearest_pairs(centers, context)[0].cost);
+        kept.rows == 1 ? 4 * widest : 0.75 * std::sqrt(nearest_pairs(kept, context)[0].cost);
   }
   const Weights weights = options.sample_weight;
   const double total =
       weights.empty() ? double(assigner.rows()) : std::reduce(weights.begin(), weights.end());
-  result.min_size =
-      options.min_size.value_or(std::min(lightest / 2, total / double(50 * std::max(k, groups))));
+  const double average = total / double(std::max(k, kept.rows));
+  result.min_size = options.min_size.value_or(std::min(lightest / 2, average / 50));
   // A default must not undo what a given threshold asks for.
   result.max_std =
       options.max_std.value_or(std::max(result.max_std, options.min_distance.value_or(0)));
@@ -143,8 +164,9 @@ Index discard_light(Matrix<T>& centers, const Cells& cells, double min_size) {
   return std::ssize(light);
 }
 
+/// `start` has k rows, or none.
 template <class T>
-Isodata<T> run_isodata(MatrixView<T> X, Matrix<T> centers, const IsodataOptions& options,
+Isodata<T> run_isodata(MatrixView<T> X, Index k, MatrixView<T> start, const IsodataOptions& options,
                        const Context& context) {
   require(options.max_iter >= 1, "max_iter must be at least 1, not ", options.max_iter);
   require(options.min_size.value_or(0) >= 0 && options.max_std.value_or(0) >= 0 &&
@@ -153,9 +175,26 @@ Isodata<T> run_isodata(MatrixView<T> X, Matrix<T> centers, const IsodataOptions&
   Isodata<T> result;
   std::vector<double> masses(options.sample_weight.begin(), options.sample_weight.end());
   std::optional<Assigner<T>> assigner(std::in_place, X, masses, context);
-  choose_thresholds(result, *assigner, centers.rows, options, context);
+  const Matrix<T> kept = options.max_std && options.min_distance
+                             ? Matrix<T>()
+                             : clusters_to_keep(X, k, start, options, context);
+  choose_thresholds(result, *assigner, k, kept, options, context);
+
+  const bool self_guided = !options.max_std && !options.min_distance && !options.max_merges;
+  Random random(options.seed);
+  Matrix<T> centers = start.rows > 0 ? Matrix<T>(start)
+                                     : seed(X, options.sample_weight, k, Seeding::kmeans_plus_plus,
+                                            random, context);
+  // One width and one distance cannot lead to groups of unequal spread, so go there in one step.
+  if (self_guided && kept.rows != k && options.max_iter > 1)
+    result.history.push_back({.clusters = k,
+                              .sse = assigner->assign(centers.view()).error,
+                              .split = std::max<Index>(0, kept.rows - k),
+                              .merged = std::max<Index>(0, k - kept.rows)});
+  if (self_guided && (kept.rows == k || options.max_iter > 1)) centers = kept;
+
   std::set<std::tuple<Index, float, Index>> seen;
-  for (Index iteration = 1;; ++iteration) {
+  for (Index iteration = 1 + std::ssize(result.history);; ++iteration) {
     const Context::Stage stage(context, iteration - 1, options.max_iter);
     IsodataStep step;
     Fit<T> fit;
@@ -167,7 +206,7 @@ Isodata<T> run_isodata(MatrixView<T> X, Matrix<T> centers, const IsodataOptions&
       step.discarded += discarded;
       if (settled && discarded == 0) break;
       if ((settled = discarded == 0))
-        centers = (fit = lloyd(*assigner, centers, {300, 1e-6}, context)).centers;
+        centers = (fit = lloyd(*assigner, centers, isodata_stop, context)).centers;
     }
     step.clusters = centers.rows, step.sse = fit.cells.error;
 
@@ -201,32 +240,36 @@ Isodata<T> run_isodata(MatrixView<T> X, Matrix<T> centers, const IsodataOptions&
     if (!last) continue;
     fit.n_iter = iteration, fit.converged = !changed;
     fit.cells = assigner.emplace(X, options.sample_weight, context).assign(fit.centers.view());
-    result.partition = to_partition(*assigner, std::move(fit));
+    result.partition = to_partition(assigner->labels(), std::move(fit));
     return result;
   }
 }
 
 }  // namespace detail
 
-/// From k centres chosen by k-means++.
+/// From k clusters.
 template <Real T>
 Isodata<T> isodata(MatrixView<T> X, Index k, const IsodataOptions& options = {},
                    const Context& context = Context{}) {
+  if constexpr (std::same_as<T, float>)
+    if (needs_float64(X))
+      return detail::narrowed(isodata(detail::widened(X).view(), k, options, context));
   detail::check_fit_input(X, options.sample_weight, k, context);
   detail::require_distinct(k, detail::distinct_rows(X, options.sample_weight, context));
-  Random random(options.seed);
-  return detail::run_isodata(
-      X, detail::seed(X, options.sample_weight, k, Seeding::kmeans_plus_plus, random, context),
-      options, context);
+  return detail::run_isodata(X, k, {}, options, context);
 }
 
 /// From given centres.
 template <Real T>
 Isodata<T> isodata(MatrixView<T> X, MatrixView<T> start, const IsodataOptions& options = {},
                    const Context& context = Context{}) {
+  if constexpr (std::same_as<T, float>)
+    if (needs_float64(X))
+      return detail::narrowed(
+          isodata(detail::widened(X).view(), detail::widened(start).view(), options, context));
   detail::check_fit_input(X, options.sample_weight, start.rows, context);
   check_centers(start, X, "init", context);
-  return detail::run_isodata(X, Matrix<T>(start), options, context);
+  return detail::run_isodata(X, start.rows, start, options, context);
 }
 
 }  // namespace covey

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "covey/core/duplicates.hpp"
+#include "covey/partition/precision.hpp"
 #include "covey/partition/refine.hpp"
 #include "covey/partition/seeding.hpp"
 #include "covey/partition/single_moves.hpp"
@@ -39,8 +40,7 @@ struct KMeansOptions {
 namespace detail {
 
 inline void require_distinct(Index k, Index distinct) {
-  require(k <= distinct, "k is ", k, ", but X has only ", distinct, " distinct row",
-          distinct == 1 ? "" : "s");
+  if (k > distinct) throw TooFewDistinctRows(k, distinct);
 }
 
 template <class T>
@@ -60,14 +60,26 @@ void check_fit_input(MatrixView<T> X, Weights weights, Index k, const Context& c
   if (k > X.rows) require_distinct(k, distinct_rows(X, weights, context));
 }
 
-/// `fit` must be the assigner's last assignment.
 template <class T>
-Partition<T> to_partition(const Assigner<T>& assigner, Fit<T> fit) {
-  Partition<T> partition{assigner.labels(), std::move(fit.centers), fit.cells.error, {},
-                         fit.n_iter,        fit.converged};
+Partition<T> to_partition(Labels labels, Fit<T> fit) {
+  Partition<T> partition{.labels = std::move(labels),
+                         .centers = std::move(fit.centers),
+                         .sse = fit.cells.error,
+                         .sizes = {},
+                         .n_iter = fit.n_iter,
+                         .converged = fit.converged};
   partition.sizes.resize(partition.centers.rows);
   for (const Index label : partition.labels) ++partition.sizes[label];
   return partition;
+}
+
+inline Partition<float> narrowed(Partition<double> wide) {
+  return {.labels = std::move(wide.labels),
+          .centers = Matrix<float>(wide.centers.view()),
+          .sse = wide.sse,
+          .sizes = std::move(wide.sizes),
+          .n_iter = wide.n_iter,
+          .converged = wide.converged};
 }
 
 /// With up to this many rows to a cluster, one row weighs enough for single moves to beat Lloyd.
@@ -118,6 +130,18 @@ Matrix<T> refine_if_asked(Source<T>& source, MatrixView<T> start, const KMeansOp
   return refine(source, Matrix<T>(start), options.stop(true), thorough, random, context).centers;
 }
 
+/// The centres in lexicographic order, so that the same clusters get the same numbers however the
+/// search came upon them.
+template <class T>
+Matrix<T> in_order(const Matrix<T>& centers) {
+  std::vector<Row> order = all_rows(centers.rows);
+  std::ranges::sort(order, [&](Row a, Row b) {
+    return std::lexicographical_compare(centers.row(a), centers.row(a + 1), centers.row(b),
+                                        centers.row(b + 1));
+  });
+  return take_rows(centers.view(), order);
+}
+
 inline void check_options(const KMeansOptions& options) {
   require(options.n_init >= 1, "n_init must be at least 1, not ", options.n_init);
   require(options.max_iter >= 0, "max_iter must be at least 0, not ", options.max_iter);
@@ -135,6 +159,9 @@ inline Index default_starts(Index rows, Index k) {
 template <Real T>
 Partition<T> kmeans(MatrixView<T> X, Index k, const KMeansOptions& options = {},
                     const Context& context = Context{}) {
+  if constexpr (std::same_as<T, float>)
+    if (needs_float64(X))
+      return detail::narrowed(kmeans(detail::widened(X).view(), k, options, context));
   detail::check_fit_input(X, options.sample_weight, k, context);
   detail::check_options(options);
   const bool refined = options.refines(false);
@@ -153,8 +180,10 @@ Partition<T> kmeans(MatrixView<T> X, Index k, const KMeansOptions& options = {},
       start = detail::refine(assigner, std::move(start), options.stop(true), detail::thorough,
                              random, context)
                   .centers;
+    if (refined) start = detail::in_order(start);
     Fit<T> fit = detail::settle(assigner, std::move(start), k, options, refined, context);
-    if (!best || fit.cells.error < best->sse) best = detail::to_partition(assigner, std::move(fit));
+    if (!best || fit.cells.error < best->sse)
+      best = detail::to_partition(assigner.labels(), std::move(fit));
   }
   return std::move(*best);
 }
@@ -163,13 +192,17 @@ Partition<T> kmeans(MatrixView<T> X, Index k, const KMeansOptions& options = {},
 template <Real T>
 Partition<T> kmeans(MatrixView<T> X, MatrixView<T> start, const KMeansOptions& options = {},
                     const Context& context = Context{}) {
+  if constexpr (std::same_as<T, float>)
+    if (needs_float64(X))
+      return detail::narrowed(
+          kmeans(detail::widened(X).view(), detail::widened(start).view(), options, context));
   detail::check_fit_input(X, options.sample_weight, start.rows, context);
   detail::check_options(options);
   check_centers(start, X, "init", context);
   Assigner<T> assigner(X, options.sample_weight, context);
-  return detail::to_partition(
-      assigner, detail::settle(assigner, detail::refine_if_asked(assigner, start, options, context),
-                               start.rows, options, options.refines(true), context));
+  Fit<T> fit = detail::settle(assigner, detail::refine_if_asked(assigner, start, options, context),
+                              start.rows, options, options.refines(true), context);
+  return detail::to_partition(assigner.labels(), std::move(fit));
 }
 
 /// Lloyd's method on any source, from given centres.

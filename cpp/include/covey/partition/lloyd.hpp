@@ -63,6 +63,25 @@ double gain_of(const Fit<T>& fit, const Matrix<T>& means) {
   return gain;
 }
 
+/// The weighted sum of the squared lengths of the cells' means. Rounding errors scale with it.
+inline double energy_of(const Cells& cells) {
+  double energy = 0;
+  for (Index c = 0; c < cells.means.rows; ++c) {
+    const double* mean = cells.means.row(c);
+    energy += cells.weights[c] * std::transform_reduce(mean, mean + cells.means.cols, mean, 0.0);
+  }
+  return energy;
+}
+
+/// Whether the centres are within rounding of their means. Rows that differ by no more than that
+/// could change cells for ever.
+template <class T>
+bool is_within_rounding(const Fit<T>& fit) {
+  constexpr double rounding = 4 * std::numeric_limits<T>::epsilon();
+  return gain_of(fit, Matrix<T>(fit.cells.means.view())) <=
+         rounding * rounding * energy_of(fit.cells);
+}
+
 /// Carries on past its mean each centre that has not just turned back.
 template <class T>
 void overshoot(Matrix<T>& means, const Matrix<T>& centers, Matrix<T>& last_steps, T stride) {
@@ -81,13 +100,7 @@ void overshoot(Matrix<T>& means, const Matrix<T>& centers, Matrix<T>& last_steps
 /// The mean of identical rows can miss them by rounding. If that is all the error, this removes it.
 template <class T>
 void snap_to_rows(Source<T>& source, Fit<T>& fit) {
-  double energy = 0;
-  for (Index c = 0; c < fit.centers.rows; ++c) {
-    const double* mean = fit.cells.means.row(c);
-    energy +=
-        fit.cells.weights[c] * std::transform_reduce(mean, mean + fit.centers.cols, mean, 0.0);
-  }
-  if (fit.cells.error == 0 || fit.cells.error > 1e-20 * energy) return;
+  if (fit.cells.error == 0 || fit.cells.error > 1e-20 * energy_of(fit.cells)) return;
   Matrix<T> rows = source.survey().farthest;
   if (source.assign(rows.view()).error == 0) fit.centers = std::move(rows);
   fit.cells = assign_to_all(source, fit.centers);
@@ -108,9 +121,11 @@ Fit<T> lloyd(Source<T>& source, Matrix<T> centers, Stop stop, const Context& con
     if (fit.converged) break;
     const double gain = stop.tol > 0 ? detail::gain_of(fit, means) : 0;
     if (stop.stride != 1) detail::overshoot(means, fit.centers, last_steps, T(stop.stride));
+    const double error_before = fit.cells.error;
     fit.centers = std::move(means);
     fit.cells = detail::assign_to_all(source, fit.centers);
-    fit.converged = stop.tol > 0 && gain <= stop.tol * fit.cells.error;
+    fit.converged = (stop.tol > 0 && gain <= stop.tol * fit.cells.error) ||
+                    (fit.cells.error >= error_before && detail::is_within_rounding(fit));
   }
   fit.converged = fit.converged || Matrix<T>(fit.cells.means.view()).values == fit.centers.values;
   detail::snap_to_rows(source, fit);

@@ -19,6 +19,7 @@ struct Effort {
 
 inline constexpr Effort thorough{{20, 1e-3, long_stride}, {50, 15e-5, long_stride}, 1e-4, 0.75, 90};
 inline constexpr Effort brisk{{20, 2e-3, long_stride}, {50, 1e-4, long_stride}, 5e-4, 0.67, 0};
+inline constexpr Effort hasty{{5, 5e-3, long_stride}, {10, 2e-3, long_stride}, 5e-3, 0.4, 0};
 
 /// Each cell's standard deviation in a typical column.
 template <class T>

@@ -120,25 +120,30 @@ Scatter scatter(MatrixView<T> X, LabelSpan labels, const Context& context = Cont
   const Index d = X.cols, shards = std::clamp<Index>(X.rows / (4 * d + 256), 1, 16);
   require_memory(double(shards + 4) * double(d) * double(d) * sizeof(double),
                  "the scatter matrices");
-  std::vector<detail::OuterProducts> parts(shards, detail::OuterProducts(d));
+  std::vector<detail::OuterProducts> parts;
+  for (Index shard = 0; shard < shards; ++shard) parts.emplace_back(d, context);
   context.parallel_for(
       shards, double(X.rows / shards) * double(d * d), [&](Index begin, Index end) {
         for (Index shard = begin; shard < end; ++shard)
           for (Index i = X.rows * shard / shards; i < X.rows * (shard + 1) / shards; ++i) {
             means.residual(X.row(i), groups.of_row[i], parts[shard].next());
-            if (i % 64 == 0) context.poll();
           }
       });
-  detail::OuterProducts of_means(d);
+  detail::OuterProducts of_means(d, context);
   for (Index g = 0; g < groups.count(); ++g) {
     double* offset = of_means.next();
     for (Index j = 0; j < d; ++j)
       offset[j] = (means.of_group.row(g)[j] - means.grand[j]) * std::sqrt(double(groups.size(g)));
   }
-  Scatter result{Matrix<double>(d, d), Matrix<double>(d, d), {}};
+  Scatter result{.within = detail::zeros<double>(d, d, context),
+                 .between = detail::zeros<double>(d, d, context),
+                 .total = Matrix<double>::uninitialized(d, d)};
   for (detail::OuterProducts& part : parts) part.add_to(result.within);
   of_means.add_to(result.between);
-  of_means.add_to(result.total = result.within);
+  context.parallel_for(d * d, 1, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i)
+      result.total.values[i] = result.within.values[i] + result.between.values[i];
+  });
   return result;
 }
 

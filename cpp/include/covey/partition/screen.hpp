@@ -13,8 +13,8 @@ class CenterScreen {
   /// One thread's working memory.
   struct Scratch {
     Buffer<float> rows, scores;
-    Buffer<Row> far;
-    std::vector<double> far_gaps;
+    Buffer<Row> ruled_out;
+    std::vector<double> gaps;
   };
 
   CenterScreen() = default;
@@ -44,10 +44,10 @@ class CenterScreen {
     constexpr Index width = panel_width<float>;
     const Index room = coded_.rows + width;
     scratch.rows.resize(coded_.cols * width), scratch.scores.resize(room * width);
-    scratch.far.resize(room), scratch.far_gaps.resize(room);
-    return {coded_.row(0),          origin_.data(),        scale_,
-            scratch.rows.data(),    scratch.scores.data(), scratch.far.data(),
-            scratch.far_gaps.data()};
+    scratch.ruled_out.resize(room), scratch.gaps.resize(room);
+    return {coded_.row(0),       origin_.data(),        scale_,
+            scratch.rows.data(), scratch.scores.data(), scratch.ruled_out.data(),
+            scratch.gaps.data()};
   }
 
  private:

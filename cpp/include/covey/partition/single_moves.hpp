@@ -52,6 +52,9 @@ class SingleMoves {
   /// A move must gain more than this share of the cost of staying, or rounding could cycle.
   static constexpr double rounding = 1e-12;
 
+  /// And more than the running means' own rounding, this share of their length, could account for.
+  static constexpr double mean_rounding = 16 * std::numeric_limits<double>::epsilon();
+
   /// What a row adds to the error by being in cell c, per unit of weight.
   double cost(Index i, Index c, double square) const {
     if (method_ == KMeansMethod::macqueen) return square;
@@ -81,6 +84,8 @@ class SingleMoves {
                                             [](double a, double b) { return std::min(a, b); });
     bounds_.measured(i, own, own_square, other_square);
     if (other_square * lightest_ >= stay * (lightest_ + weight)) return {};
+    least -= std::sqrt(stay) * mean_rounding *
+             std::sqrt(std::transform_reduce(row_.begin(), row_.end(), row_.begin(), 0.0));
     for (Index c = 0; c < means_.rows; ++c)
       if (squares_[c] * sizes_[c] < least * (sizes_[c] + weight))
         least = cost(i, to = c, squares_[c]);

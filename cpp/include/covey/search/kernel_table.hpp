@@ -150,8 +150,8 @@ struct Screen {
   const double* origin;
   double scale;
   float *rows, *scores;  // scratch: a panel of rows, and a panel's width of scores per centre
-  Row* far;              // scratch: the centres that are ruled out
-  double* far_gaps;
+  Row* ruled_out;        // scratch: the centres that are ruled out
+  double* gaps;
 };
 
 /// One step of Kohonen's rule on packed units, fused with the search for the next row's unit.
@@ -179,13 +179,16 @@ struct KernelTable {
   // simd/tile.hpp
   void (*pack)(const T* const* rows, Index dims, T* panel);
   void (*tile)(const Tile<T>&);
-  void (*add_outer_products)(const T* rows, Index count, Index dims, Index stride, T* sum);
+  void (*add_outer_products)(const T* rows, Index count, Index dims, Index width, Index stride,
+                             T* sum);
 
   // simd/scan.hpp
   Extent<T> (*extent)(const T* values, Index count);
   Least<T> (*least)(const T* values, const T* penalties, Index count);
   Least<T> (*relax)(const Relaxation<T>&);
   double (*sum)(const T* values, Index count);
+  T (*dot)(const T* a, const T* b, Index count);
+  void (*to_float32)(const T* values, const double* origin, double scale, Index count, float* out);
   void (*add_scaled)(const T* values, const double* origin, double weight, Index count,
                      double* sums);
   void (*min_plus)(const T* vector, Index count, const T* matrix, Index stride, Index width,

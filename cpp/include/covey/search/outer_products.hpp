@@ -1,5 +1,6 @@
 #pragma once
 
+#include "covey/core/context.hpp"
 #include "covey/search/kernels.hpp"
 
 namespace covey::detail {
@@ -7,8 +8,11 @@ namespace covey::detail {
 /// The sum of vectors' outer products with themselves.
 class OuterProducts {
  public:
-  explicit OuterProducts(Index dims)
-      : dims_(dims), waiting_(batch, padded(dims)), sum_(padded(dims), padded(dims)) {}
+  OuterProducts(Index dims, const Context& context)
+      : context_(context),
+        dims_(dims),
+        waiting_(batch, padded(dims)),
+        sum_(zeros<double>(padded(dims), padded(dims), context)) {}
 
   /// Where to write the next vector.
   double* next() {
@@ -18,8 +22,11 @@ class OuterProducts {
 
   void add_to(Matrix<double>& total) {
     flush();
-    for (Index j = 0; j < dims_; ++j)
-      for (Index k = 0; k < dims_; ++k) total.row(j)[k] += sum_.row(std::max(j, k))[std::min(j, k)];
+    context_.parallel_for(dims_, 4 * double(dims_), [&](Index begin, Index end) {
+      for (Index j = begin; j < end; ++j)
+        for (Index k = 0; k < dims_; ++k)
+          total.row(j)[k] += sum_.row(std::max(j, k))[std::min(j, k)];
+    });
   }
 
  private:
@@ -29,10 +36,16 @@ class OuterProducts {
   static Index padded(Index dims) { return round_up(dims, packet_width<double>); }
 
   void flush() {
-    kernels<double>().add_outer_products(waiting_.row(0), count_, dims_, sum_.cols, sum_.row(0));
+    constexpr Index strip = 256;  // columns between two chances to cancel
+    for (Index k = 0; k < dims_; k += strip) {
+      kernels<double>().add_outer_products(waiting_.row(0) + k, count_, dims_ - k,
+                                           std::min(strip, dims_ - k), sum_.cols, sum_.row(k) + k);
+      context_.poll();
+    }
     count_ = 0;
   }
 
+  const Context& context_;
   Index dims_, count_ = 0;
   Matrix<double> waiting_, sum_;
 };

@@ -57,7 +57,7 @@ PrincipalAxes principal_axes(MatrixView<T> X, Weights weights, Index count,
   // With few columns it is cheaper to multiply the sample with itself once.
   Matrix<double> scatter;
   if (d <= count * iterations * 8 && d < sample.rows) {
-    detail::OuterProducts products(d);
+    detail::OuterProducts products(d, context);
     for (Index i = 0; i < sample.rows; ++i) std::copy_n(sample.row(i), d, products.next());
     products.add_to(scatter = Matrix<double>(d, d));
   }

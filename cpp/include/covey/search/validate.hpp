@@ -37,6 +37,16 @@ Extent<T> extent_of(std::span<const T> values, const Context& context) {
   return extent.value();
 }
 
+/// Whether the ends of a range are one value but for rounding, as 0.3 and 0.1 + 0.2 are. Whole
+/// numbers are exact.
+template <class T>
+bool differ_by_rounding(double low, double high) {
+  constexpr double roundings = 8;  // what a short sum or a change of units can add up to
+  const double magnitude = std::max(std::abs(low), std::abs(high));
+  if (low == std::round(low) && high == std::round(high)) return low == high;
+  return high - low <= roundings * std::numeric_limits<T>::epsilon() * magnitude;
+}
+
 template <class T>
 void check_shape(MatrixView<T> X, const char* name) {
   require(X.rows > 0 && X.cols > 0, name, " is empty: it has ", X.rows, " rows and ", X.cols,
@@ -47,10 +57,9 @@ void check_shape(MatrixView<T> X, const char* name) {
 template <class T>
 [[noreturn]] void fail_at(MatrixView<T> X, const char* name, Index position, const char* rule) {
   const T value = X.data[position];
-  if (std::isnan(value))
-    fail(name, " has NaN at row ", position / X.cols, ", column ", position % X.cols, "; ", rule);
-  fail(name, " has ", value, " at row ", position / X.cols, ", column ", position % X.cols, "; ",
-       rule);
+  const std::string shown = std::isnan(value) ? "NaN" : detail::text_of(value);
+  throw RowError(detail::text_of(name, " has ", shown, " at row "), position / X.cols,
+                 detail::text_of(", column ", position % X.cols, "; ", rule));
 }
 
 /// The largest magnitude in X, from its extent. Refuses values that are not finite.

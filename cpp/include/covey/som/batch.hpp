@@ -66,7 +66,10 @@ void batch_epoch(Source<T>& source, Matrix<T>& units, const Lattice& lattice, Ne
                  double sigma, const Context& context) {
   const Cells cells = source.assign(units.view());
   const Index d = units.cols;
-  const std::vector<double> origin(units.row(0), units.row(1));
+  // A shift must be exact for every cell, or one wild row would cost all the others their digits.
+  std::vector<Row> filled = all_rows(units.rows);
+  std::erase_if(filled, [&](Row u) { return cells.weights[u] == 0; });
+  const std::vector<double> origin = exact_origin(take_rows(cells.means.view(), filled).view());
   Matrix<double> masses(units.rows, d + 1);  // each cell's sum, then its weight
   for (Index u = 0; u < units.rows; ++u) {
     masses.row(u)[d] = cells.weights[u];

@@ -17,6 +17,12 @@ struct Som {
 
 namespace detail {
 
+inline Som<float> narrowed(const Som<double>& wide) {
+  return {.weights = Matrix<float>(wide.weights.view()),
+          .lattice = wide.lattice,
+          .epochs = wide.epochs};
+}
+
 /// A flat sheet over the first two principal components, the longer side along the first.
 template <class T>
 Matrix<T> principal_sheet(MatrixView<T> X, Weights weights, const Lattice& lattice,
@@ -122,6 +128,10 @@ Som<T> som(Source<T>& source, const Lattice& lattice, MatrixView<T> start,
 template <Real T>
 Som<T> som(MatrixView<T> X, const Lattice& lattice, MatrixView<T> start,
            const SomOptions& options = {}, const Context& context = Context{}) {
+  if constexpr (std::same_as<T, float>)
+    if (needs_float64(X))
+      return detail::narrowed(
+          som(detail::widened(X).view(), lattice, detail::widened(start).view(), options, context));
   detail::check_fit_input(X, options.sample_weight, 1, context);
   if (options.mode == SomMode::batch) {
     Assigner<T> assigner(X, options.sample_weight, context);
@@ -139,6 +149,9 @@ Som<T> som(MatrixView<T> X, const Lattice& lattice, MatrixView<T> start,
 template <Real T>
 Som<T> som(MatrixView<T> X, const Lattice& lattice, const SomOptions& options = {},
            const Context& context = Context{}) {
+  if constexpr (std::same_as<T, float>)
+    if (needs_float64(X))
+      return detail::narrowed(som(detail::widened(X).view(), lattice, options, context));
   return som(X, lattice, initial_units(X, lattice, options, context).view(), options, context);
 }
 

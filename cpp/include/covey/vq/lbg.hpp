@@ -24,6 +24,14 @@ struct Codebook {
   double distortion() const { return history.back().distortion; }
 };
 
+namespace detail {
+
+inline Codebook<float> narrowed(Codebook<double> wide) {
+  return {.vectors = Matrix<float>(wide.vectors.view()), .history = std::move(wide.history)};
+}
+
+}  // namespace detail
+
 /// Each level splits every cell, the last level only the worst ones.
 template <Real T>
 Codebook<T> lbg(Source<T>& source, Index size, const LbgOptions& options = {},
@@ -59,6 +67,9 @@ Codebook<T> lbg(Source<T>& source, Index size, const LbgOptions& options = {},
 template <Real T>
 Codebook<T> lbg(MatrixView<T> X, Index size, const LbgOptions& options = {},
                 const Context& context = Context{}) {
+  if constexpr (std::same_as<T, float>)
+    if (needs_float64(X))
+      return detail::narrowed(lbg(detail::widened(X).view(), size, options, context));
   detail::check_fit_input(X, options.sample_weight, 1, context);
   Assigner<T> assigner(X, options.sample_weight, context);
   return lbg(assigner, size, options, context);

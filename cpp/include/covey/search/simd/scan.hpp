@@ -99,6 +99,28 @@ double sum(const T* values, Index count) {
   return total;
 }
 
+template <class T, class A>
+T dot(const T* a, const T* b, Index count) {
+  using V = Vector<T, A>;
+  constexpr Index lanes = V::size;
+  T total = 0;
+  Index i = 0;
+  if (count >= lanes) {
+    V sums(0);
+    for (; i + lanes <= count; i += lanes) sums = xsimd::fma(load<A>(a + i), load<A>(b + i), sums);
+    total = xsimd::reduce_add(sums);
+  }
+  for (; i < count; ++i) total += a[i] * b[i];
+  return total;
+}
+
+/// out = (values - origin) * scale, worked out in float64. The compiler vectorizes it.
+template <class T, class A>
+void to_float32(const T* __restrict values, const double* __restrict origin, double scale,
+                Index count, float* __restrict out) {
+  for (Index i = 0; i < count; ++i) out[i] = float((values[i] - origin[i]) * scale);
+}
+
 /// sums += weight * (values - origin), in float64. The compiler widens and vectorizes it.
 template <class T, class A>
 void add_scaled(const T* __restrict values, const double* __restrict origin, double weight,

@@ -89,7 +89,7 @@ Index reassign_screened(const Assignment<double>& job, const Slack<double>& stat
                         const Screen& screen) {
   using V = Vector<double, A>;
   const double longest = code_rows<A>(job, screen);
-  // For rows this far off, float64's own rounding would decide between centres.
+  // For rows this distant, float64's own rounding would decide between centres.
   if (!(longest < 1e12)) return reassign<double, A>(job, state, count);
   find_gaps<A>(screen, state.due, count, job.dims);
 
@@ -97,12 +97,12 @@ Index reassign_screened(const Assignment<double>& job, const Slack<double>& stat
   const double doubt = double(job.dims + 8) * 2 * std::numeric_limits<float>::epsilon() *
                        (xsimd::sqrt(V(longest)).get(0) + 1);
   const double unit = 2 / (screen.scale * screen.scale);
-  Index close = 0, far = 0;
+  Index close = 0, distant = 0;
   for (Index i = 0; i < count; ++i) {
     const Row center = state.due[i];
     const double gap = screen.scores[i] - doubt;
-    state.due[close] = screen.far[far] = center, screen.far_gaps[far] = gap * unit;
-    far += gap > 0, close += !(gap > 0);
+    state.due[close] = screen.ruled_out[distant] = center, screen.gaps[distant] = gap * unit;
+    distant += gap > 0, close += !(gap > 0);
   }
   const Index measured = reassign<double, A>(job, state, close);
 
@@ -110,10 +110,10 @@ Index reassign_screened(const Assignment<double>& job, const Slack<double>& stat
   for (Index i = 0; i < packet_width<double>; i += V::size)
     farthest = xsimd::max(farthest, load<A>(job.distances + i));
   const SlackOfGap<double, A> slack_of(farthest, job.dims);
-  for (Index i = 0; i < far; i += V::size)
-    slack_of(load<A>(screen.far_gaps + i)).store_unaligned(screen.far_gaps + i);
-  for (Index i = 0; i < far; ++i) state.slack[screen.far[i]] = screen.far_gaps[i];
-  return measured + far / 2;
+  for (Index i = 0; i < distant; i += V::size)
+    slack_of(load<A>(screen.gaps + i)).store_unaligned(screen.gaps + i);
+  for (Index i = 0; i < distant; ++i) state.slack[screen.ruled_out[i]] = screen.gaps[i];
+  return measured + distant / 2;
 }
 
 }  // namespace covey::simd

@@ -33,6 +33,8 @@ inline constexpr KernelTable<T> table{
     .least = least<T, A>,
     .relax = relax<T, A>,
     .sum = sum<T, A>,
+    .dot = dot<T, A>,
+    .to_float32 = to_float32<T, A>,
     .add_scaled = add_scaled<T, A>,
     .min_plus = min_plus<T, A>,
     .tally = tally<A>,

@@ -179,13 +179,13 @@ void tile(const Tile<T>& job) {
   }
 }
 
-/// Adds each row's outer product with itself to the lower triangle of `sum`. The rows of both are
-/// padded to `stride`, a whole number of packets.
+/// Adds each row's outer product with itself to the first `width` columns of the lower triangle of
+/// `sum`. The rows of both are padded to `stride`, a whole number of packets.
 template <class T, class A>
-void add_outer_products(const T* rows, Index count, Index dims, Index stride, T* sum) {
+void add_outer_products(const T* rows, Index count, Index dims, Index width, Index stride, T* sum) {
   using V = Vector<T, A>;
   constexpr Index lanes = V::size, height = has_32_registers<A> ? 8 : 4;
-  for (Index k = 0; k < dims; k += 2 * lanes)
+  for (Index k = 0; k < width; k += 2 * lanes)
     for (Index j = k; j < dims; j += height) {
       const auto place = [&](Index r, Index v) { return sum + (j + r) * stride + k + v * lanes; };
       V sums[height][2];
