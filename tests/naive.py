@@ -8,6 +8,16 @@ def distances(A, B=None):
     return np.sqrt(((A[:, None].astype(float) - B[None]) ** 2).sum(axis=2))
 
 
+def updated(method, x, y, between, p, q, size):
+    """From the union of clusters of sizes p and q to one of `size` that was x and y from them."""
+    if method in ("single", "complete"):
+        return np.minimum(x, y) if method == "single" else np.maximum(x, y)
+    if method == "ward":
+        return ((p + size) * x + (q + size) * y - size * between) / (p + q + size)
+    s = 0.5 if method in ("weighted", "median") else q / (p + q)
+    return (1 - s) * x + s * y - (method in ("centroid", "median")) * s * (1 - s) * between
+
+
 def replay(Z, D, method, weights=None, rtol=1e-7):
     """Asserts that each merge was, at its time, a cheapest one, at the height that it claims."""
     n = len(D)
@@ -24,17 +34,23 @@ def replay(Z, D, method, weights=None, rtol=1e-7):
         np.testing.assert_allclose(
             [between, D.min()], height ** (1 + squared), rtol=rtol, atol=1e-12
         )
-        s = 0.5 if method in ("weighted", "median") else q / (p + q)
-        if method in ("single", "complete"):
-            row = np.minimum(x, y) if method == "single" else np.maximum(x, y)
-        elif method == "ward":
-            row = ((p + size) * x + (q + size) * y - size * between) / (p + q + size)
-        else:
-            row = (1 - s) * x + s * y - squared * s * (1 - s) * between
-        D[a] = D[:, a] = row
+        D[a] = D[:, a] = updated(method, x, y, between, p, q, size)
         D[b] = D[:, b] = D[a, a] = np.inf
         size[a] += q
         slot.append(a)
+
+
+def nearest_cluster(tree, labels, D, method):
+    """Carries each new row's distances D up the tree by the method's update rule."""
+    squared = method in ("ward", "centroid", "median")
+    to_node, sizes, cluster = [*(D.T ** (1 + squared))], [1] * len(labels), list(labels)
+    for (a, b), height in zip(tree.children, tree.heights, strict=True):
+        x, y, p, q = to_node[a], to_node[b], sizes[a], sizes[b]
+        to_node.append(updated(method, x, y, height ** (1 + squared), p, q, 1))
+        sizes.append(p + q)
+        cluster.append(cluster[a] if cluster[a] == cluster[b] else -1)
+    tops = {label: node for node, label in enumerate(cluster)}
+    return np.argmin([to_node[tops[label]] for label in range(max(labels) + 1)], axis=0)
 
 
 def genie(D, threshold, k):

@@ -110,3 +110,27 @@ def test_gower_works_everywhere():
         cv.linkage(frame)
     with pytest.raises(ValueError, match="rows 0 and 1 have no column"):
         cv.pdist([[1, None], [None, "a"], [2, "b"]], "gower")
+
+
+def test_measurements_are_cut_into_ranges(outside, tmp_path):
+    penguins = pd.read_csv(outside / "mixed/penguins.csv")
+    result = cv.condorcet(penguins)
+    assert len(result.sizes) < 20
+    assert cv.adjusted_rand(result, penguins["species"]) > 0.5
+    assert [len(edges) for edges in result.edges if edges] == [2] * 4
+    assert_array_equal(cv.estimators.Condorcet().fit_predict(penguins), result.labels)
+    cv.save(result, tmp_path / "votes")
+    assert_array_equal(cv.load(tmp_path / "votes").predict(penguins), result.predict(penguins))
+
+
+def test_ranges_are_named_by_their_edges():
+    result = cv.condorcet([[0.5], [1.5], [10.5], [11.5], [20.5], [21.5]])
+    assert result.modes.ravel().tolist() == ["up to 6", "6 to 16", "over 16"]
+    assert result.predict([[-3], [7], [99]]).tolist() == [0, 1, 2]
+
+
+def test_a_column_of_names_is_refused():
+    frame = pd.DataFrame({"who": [f"row {i}" for i in range(40)], "kind": ["a", "b"] * 20})
+    with pytest.raises(ValueError, match="column 'who' has 40 different values"):
+        cv.condorcet(frame)
+    assert len(cv.condorcet(frame, n_bins=None).sizes) == 2

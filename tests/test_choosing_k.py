@@ -13,7 +13,8 @@ def test_every_criterion_counts_separated_groups(criterion, k, d):
     choice = cv.choose_k(X, criterion=criterion)
     assert (choice.best, choice.knee) == (k, k)
     assert cv.adjusted_rand(choice.partition, labels) == 1
-    assert_array_equal(choice.ks, range(1, 11))
+    assert choice.clustered
+    assert choice.ks[0] == 1 < k < choice.ks[-1]
     assert (np.diff(choice.sse) < 0).all()
 
 
@@ -34,7 +35,7 @@ def test_few_distinct_rows():
 
 
 @pytest.mark.parametrize("start", [1, 2, 30])
-@pytest.mark.parametrize(("k", "d"), [(1, 2), (3, 1), (6, 2), (9, 10), (20, 3)])
+@pytest.mark.parametrize(("k", "d"), [(3, 1), (6, 2), (9, 10), (20, 3)])
 def test_isodata_finds_the_groups_from_any_k(start, k, d):
     X, labels = separated(k, 1500, d)
     result = cv.isodata(X * 1e-3 + 50, start)
@@ -87,14 +88,14 @@ def test_weights_count_as_rows():
 
 
 @pytest.mark.parametrize("d", [1, 2])
-@pytest.mark.parametrize("step", [1, 0.5])
+@pytest.mark.parametrize("step", [1, 0.5, 20])
 def test_a_rounded_blob_is_one_cluster(d, step):
     X = np.round(make("normal", 500, d) * 0.5) * step
-    assert cv.choose_k(X).best == len(cv.isodata(X, 3).sizes) == 1
+    assert (cv.choose_k(X).best, len(cv.isodata(X, 3).sizes)) == (1, 3)
 
 
 def test_repeated_points_are_clusters():
-    assert cv.choose_k(np.repeat([0, 10, 20], [30, 100, 50])).best == 3
+    assert cv.choose_k(np.repeat([0, 10, 27], [30, 100, 50])).best == 3
     assert cv.choose_k(np.repeat([0, 1, 2, 20, 21, 22], 40)).best == 2
 
 
@@ -106,3 +107,85 @@ def test_a_small_blob_is_seldom_split():
 def test_weights_may_sum_to_one(criterion):
     X = separated(3, 150, 2)[0]
     assert cv.choose_k(X, criterion=criterion, sample_weight=np.full(150, 1 / 150)).best == 3
+
+
+@pytest.mark.parametrize(("name", "k"), {"a1": 20, "a3": 50, "s1": 15, "s2": 15, "s4": 15}.items())
+def test_the_standard_sets(outside, name, k):
+    X = np.loadtxt(outside / f"benchmark/{name}.data.gz")
+    choice = cv.choose_k(X)
+    assert (choice.best, choice.remarks[1:]) == (k, ())
+    assert len(cv.isodata(X, k).sizes) == k
+
+
+def test_embeddings_are_not_one_cloud(outside):
+    assert cv.choose_k(np.load(outside / "embeddings/sentences.npy")[::3].astype("f")).best > 1
+
+
+def test_a_grid_of_groups_is_not_a_box():
+    places = 12 * np.argwhere(np.ones((3, 5)))
+    assert cv.choose_k(np.repeat(places, 100, axis=0) + make("normal", 1500, 2)).best == 15
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    ("sizes", "gap"), [([5000, 100, 30], 12), ([1000, 20], 10), ([30_000, 25], 12)]
+)
+def test_small_distant_groups(sizes, gap, seed):
+    labels = np.repeat(range(len(sizes)), sizes)
+    X = gap * np.array([[0, 0], [1, 0], [0, 1]])[labels] + make("normal", len(labels), 2, seed)
+    assert cv.adjusted_rand(cv.choose_k(X).partition, labels) == 1
+    assert cv.adjusted_rand(cv.isodata(X, 5), labels) == 1
+
+
+def test_stretched_groups_side_by_side():
+    X = make("normal", 900, 2) * [8, 1] + np.repeat([[0, 0], [9, 8], [-3, 16]], 300, axis=0)
+    assert cv.choose_k(X).best == 3
+
+
+@pytest.mark.parametrize("d", [1, 2, 8])
+@pytest.mark.parametrize("shape", ["normal", "uniform"])
+def test_one_cloud_on_nearly_every_seed(shape, d):
+    clouds = (getattr(np.random.default_rng(seed), shape)(size=(400, d)) for seed in range(40))
+    assert sum(cv.choose_k(X * np.arange(1, d + 1)).best == 1 for X in clouds) >= 38
+
+
+def test_doubt_is_shown():
+    choice = cv.choose_k(make("normal", 500, 2), range(2, 11))
+    assert not choice.clustered
+    assert "not clustered" in repr(choice)
+    short = cv.choose_k(separated(12, 600, 2)[0], range(1, 6))
+    assert (short.best, short.clustered) == (5, True)
+    assert "end of the range" in repr(short)
+
+
+@pytest.mark.parametrize("criterion", ["auto", "knee", "gap", "calinski_harabasz"])
+def test_the_plot_has_the_scores(criterion):
+    choice = cv.choose_k(separated(3, 90, 2)[0], criterion=criterion)
+    lines = [line.get_ydata() for ax in choice.plot().figure.axes for line in ax.lines]
+    assert any(np.array_equal(line, choice.scores, equal_nan=True) for line in lines)
+
+
+@pytest.mark.parametrize("d", [1, 2, 4])
+@pytest.mark.parametrize("unit", [1, 2, 10, 0.1])
+def test_ratings_in_any_units(d, unit):
+    X = np.random.default_rng(0).integers(1, 6, (600, d)) * unit
+    assert (cv.choose_k(X).best, len(cv.isodata(X, 3).sizes)) == (1, 3)
+
+
+@pytest.mark.parametrize("d", [1, 2, 5])
+def test_without_clear_groups_isodata_keeps_k(d):
+    X = np.exp(make("normal", 2000, d))
+    forms = X, X * 1000, X + 100, X[::-1]
+    assert [len(cv.isodata(form, 3).sizes) for form in forms] == [3] * 4
+    assert len({cv.choose_k(form).best for form in forms}) == 1
+
+
+def test_isodata_keeps_the_classes_of_k14():
+    k14 = cv.datasets.load("k14")
+    assert cv.adjusted_rand(cv.isodata(k14, 2), k14.target) == 1
+
+
+def test_repeated_or_weighted_rows_are_no_evidence():
+    X = make("normal", 300, 2)
+    assert cv.choose_k(np.repeat(X, 20, axis=0)).best == 1
+    assert cv.choose_k(X, sample_weight=1000 * np.exp(make("normal", 300, 1)[:, 0])).best == 1

@@ -114,3 +114,16 @@ def test_a_damaged_matrix_is_refused_or_still_a_tree(row, column, value):
         assert "linkage matrix" in str(error)
     else:
         assert sorted(order) == list(range(8))
+
+
+def test_a_tree_reads_like_its_matrix():
+    tree = cv.linkage(make("normal", 30, 2))
+    assert (len(tree), tree.shape) == (29, (29, 4))
+    assert_array_equal(tree[-10:, 2], tree.heights[-10:])
+    assert np.asarray(tree).flags.writeable  # SciPy 1.11's cophenet needs that
+    assert_array_equal(hierarchy.cophenet(tree), tree.cophenetic())
+
+
+def test_a_newick_label_stays_on_its_line():
+    tree = cv.Dendrogram.from_scipy([[0, 1, 1, 2]], ["a\nb", "c\r\nd"])
+    assert tree.to_newick() == "('a b':1.0,'c d':1.0);"

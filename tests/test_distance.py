@@ -141,3 +141,25 @@ def test_similarity():
     assert cv.similarity_to_distance([[1 + 1e-16, -1], [-1, 1]]).tolist() == [[0, 2], [2, 0]]
     with pytest.raises(ValueError, match="row 0, column 1"):
         cv.similarity_to_distance([[1, 2], [2, 1]])
+
+
+@pytest.mark.parametrize("method", ["zscore", "range", "robust"])
+def test_a_spread_within_rounding_is_no_spread(method):
+    X = np.c_[[0.3, 0.1 + 0.2] * 2, 2.0**52 + np.arange(4), 1e-200 * np.arange(4), np.arange(4)]
+    scaled = cv.standardize(X, method)
+    assert not scaled[:, 0].any()
+    assert_allclose(scaled[:, 2], scaled[:, 3])
+    assert np.ptp(scaled[:, 1]) >= 1
+
+
+def test_rounding_makes_no_range_and_no_direction():
+    assert cv.pdist([[0.3, 1], [0.1 + 0.2, 1]], "gower").tolist() == [0]
+    with pytest.raises(ValueError, match="row 0 is constant"):
+        cv.pdist([[0.3, 0.1 + 0.2, 0.3], [1, 2, 3]], "correlation")
+
+
+def test_long_rows_are_measured_in_pieces():
+    X = make("normal", 150, 4000)
+    expected = distance.pdist(X, "minkowski", p=3)
+    assert_allclose(cv.pdist(X, "minkowski", p=3), expected)
+    assert_allclose(cv.cdist(X, X, "minkowski", p=3), distance.squareform(expected))

@@ -1,9 +1,11 @@
+import naive
 import numpy as np
 import pandas as pd
 import pytest
 from inputs import separated
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import cluster
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -69,3 +71,66 @@ def test_mixed_frames():
 def test_masked_cells_are_missing(estimator):
     with pytest.raises(ValueError, match="NaN at row 2"):
         estimator(2).fit(np.ma.masked_equal([[0, 0], [1, 1], [999, 2], [5, 5]], 999))
+
+
+@pytest.mark.parametrize("n", [9, 100, 101, 3000])
+def test_too_few_distinct_rows_warn_at_every_size(n):
+    with pytest.warns(ConvergenceWarning, match="only 3 distinct"):
+        model = estimators.KMeans(5).fit(X[np.arange(n) % 3])
+    assert (model.cluster_centers_.shape, model.inertia_) == ((5, 2), 0)
+    assert_array_equal(model.predict(X[np.arange(n) % 3]), model.labels_)
+
+
+def test_the_rest_of_scikit_learns_arguments():
+    starts = []
+
+    def init(rows, k, random_state):
+        starts.append(rows[random_state.choice(len(rows), k, replace=False)])
+        return starts[-1]
+
+    best = cluster.KMeans(3, random_state=0).fit(X).inertia_
+    assert estimators.KMeans(3, init=init).fit(X).inertia_ == pytest.approx(best)
+    assert len(starts) == 10
+    assert estimators.KMeans(3).fit(X, sample_weight=2).inertia_ == pytest.approx(2 * best)
+    rows = separated(12, 600, 2)[0]
+    ten = cv.kmeans(rows, 12, init="forgy", n_init=10).sse
+    assert estimators.KMeans(12, init="random", refine=False).fit(rows).inertia_ == ten
+    model = estimators.AgglomerativeClustering(3, memory=None, connectivity=None)
+    assert cv.adjusted_rand(model.fit_predict(X), Y) == 1
+
+
+def test_condorcet_on_a_category_beside_a_boolean():
+    frame = pd.DataFrame({"kind": pd.Categorical(list("aabb")), "flag": [True, True, False, False]})
+    assert estimators.Condorcet().fit(frame).predict(frame).tolist() == [0, 0, 1, 1]
+
+
+def gower_model(k):
+    return estimators.AgglomerativeClustering(k, metric="gower", linkage="average")
+
+
+def test_gowers_ranges_are_those_of_the_fit():
+    model = gower_model(2).fit([[0, 0], [10, 10]])
+    assert model.predict([[9, 3]])[0] == model.predict([[9, 3], [100, 3]])[0] == 1
+
+
+def test_rows_that_are_nearly_all_gaps_do_not_draw_others(outside):
+    penguins = pd.read_csv(outside / "mixed/penguins.csv")
+    is_gentoo = (penguins.pop("species") == "Gentoo").to_numpy()
+    penguins = penguins.drop(columns="year")
+    model = gower_model(6).fit(penguins[1::2])
+    predicted = model.predict(penguins[::2])[is_gentoo[::2]]
+    assert all(is_gentoo[1::2][model.labels_ == label].mean() > 0.5 for label in predicted)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+@pytest.mark.parametrize(
+    "method", ["single", "complete", "average", "weighted", "centroid", "median", "ward"]
+)
+def test_a_new_row_joins_the_cluster_that_the_linkage_finds_nearest(method, metric):
+    fitted, new = np.split(np.random.default_rng(0).normal(size=(260, 3)), [60])
+    form = (lambda rows: naive.distances(rows, fitted)) if metric == "precomputed" else np.array
+    model = estimators.AgglomerativeClustering(5, linkage=method, metric=metric).fit(form(fitted))
+    expected = naive.nearest_cluster(
+        model.tree_, model.labels_, naive.distances(new, fitted), method
+    )
+    assert_array_equal(model.predict(form(new)), expected)

@@ -1,6 +1,10 @@
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -9,6 +13,7 @@ import covey as cv
 IRIS = cv.datasets.load("iris")
 PANDAS = pd.DataFrame(IRIS.data, IRIS.names, IRIS.columns)
 POLARS = pl.DataFrame(IRIS.data, list(IRIS.columns))
+ARROW = pa.table(dict(zip(IRIS.columns, IRIS.data.T, strict=True)))
 FITS = [
     lambda X: cv.kmeans(X, 3),
     lambda X: cv.som(X, 4),
@@ -85,3 +90,87 @@ def test_a_scaler_inverts_by_name():
 def test_huge_integers_beside_floats_are_refused(frame):
     with pytest.raises(ValueError, match="column 't' of X has integers"):
         cv.pdist(frame({"t": [2**60, 2**60 + 1], "x": [0.5, 0.5]}))
+
+
+STEPS = (1, 2, 11)
+MEASURES = {
+    "decimal": [Decimal(i) / 10 for i in STEPS],
+    "duration": [timedelta(hours=i) for i in STEPS],
+    "date": [date(2020, 1, i) for i in STEPS],
+    "time": [time(i) for i in STEPS],
+    "zoned": [datetime(2020, 1, i, tzinfo=UTC) for i in STEPS],
+    "zoned text": [f"2020-01-01T12:00:00-{i:02}:00" for i in STEPS],
+}
+HOLDERS = {
+    "list": lambda values: [[value] for value in values],
+    "pandas": lambda values: pd.DataFrame({"x": values}),
+    "objects": lambda values: pd.DataFrame({"x": values}, dtype=object),
+    "polars": lambda values: pl.DataFrame({"x": values}),
+    "arrow": lambda values: pa.table({"x": values}),
+    "arrow in pandas": lambda values: pa.table({"x": values}).to_pandas(types_mapper=pd.ArrowDtype),
+}
+every_holder = pytest.mark.parametrize("hold", HOLDERS.values(), ids=HOLDERS)
+
+
+@every_holder
+@pytest.mark.parametrize("values", MEASURES.values(), ids=MEASURES)
+def test_measures_of_any_type_under_gower(hold, values):
+    assert_allclose(cv.pdist(hold(values), "gower"), [0.1, 1, 0.9])
+
+
+def test_periods_and_ordered_dictionaries_under_gower():
+    periods = pd.DataFrame({"x": pd.PeriodIndex(MEASURES["date"], freq="D")})
+    assert_allclose(cv.pdist(periods, "gower"), [0.1, 1, 0.9])
+    table = pa.table(
+        {"x": pa.DictionaryArray.from_arrays([2, 0, 1], ["s", "m", "l"], ordered=True)}
+    )
+    for frame in (table, table.to_pandas(), table.to_pandas(types_mapper=pd.ArrowDtype)):
+        assert_allclose(cv.pdist(frame, "gower"), [1, 0.5, 0.5])
+
+
+def test_a_category_of_booleans_lets_two_false_values_agree():
+    frame = pd.DataFrame({"x": pd.Categorical([True, False, False])})
+    assert cv.pdist(frame, "gower").tolist() == [1, 1, 0]
+
+
+@every_holder
+@pytest.mark.parametrize("name", ["duration", "date", "zoned"])
+@pytest.mark.parametrize("call", [cv.pdist, cv.standardize, cv.estimators.KMeans(2).fit])
+def test_times_are_no_euclidean_numbers(hold, name, call):
+    with pytest.raises((TypeError, ValueError), match=r"dates or durations|datetime"):
+        call(hold(MEASURES[name]))
+
+
+@pytest.mark.parametrize(
+    "hold", [lambda x: pd.DataFrame({"x": x}, dtype="Int64"), HOLDERS["polars"], HOLDERS["arrow"]]
+)
+def test_huge_nullable_integers_stay_distinct(hold):
+    frame = hold([2**60, 2**60 + 1, None, 2**60])
+    assert cv.condorcet(frame).levels == ((2**60, 2**60 + 1),)
+    with pytest.raises(ValueError, match="integers up to"):
+        cv.pdist(frame, "gower")
+
+
+def test_arrow_tables_keep_their_names():
+    model = cv.kmeans(ARROW, 3)
+    assert_array_equal(model.predict(ARROW.select([3, 2, 1, 0])), cv.kmeans(IRIS, 3).labels)
+    assert cv.standardize(ARROW).column_names == list(IRIS.columns)
+
+
+def test_odd_names_are_only_names():
+    frame = pd.DataFrame(IRIS.data, columns=["clone", "labels", "toarray", "mask"])
+    assert (
+        cv.estimators.AgglomerativeClustering(3, metric="gower", linkage="average")
+        .fit(frame)
+        .predict(frame)
+        .max()
+        == 2
+    )
+    assert cv.adjusted_rand(pd.Series([0, 0, 1], ["labels", "b", "c"]), [5, 5, 2]) == 1
+    assert_allclose(cv.standardize(frame.set_axis(list("aabb"), axis=1)), cv.standardize(IRIS.data))
+
+
+@pytest.mark.parametrize("call", [cv.linkage, cv.condorcet, cv.estimators.KMeans().fit])
+def test_a_lazy_frame_is_refused(call):
+    with pytest.raises(TypeError, match=r"collect\(\)"):
+        call(POLARS.lazy())

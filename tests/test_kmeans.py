@@ -214,3 +214,10 @@ def test_noise_is_quantized_as_well_as_by_bkmeans(d, k, error):
     """The errors are the means of ten runs of bkmeans 1.3."""
     X = make("normal", 5000, d)
     assert max(cv.kmeans(X, k, seed=seed).sse for seed in range(5)) < 1.003 * error
+
+
+@pytest.mark.parametrize("method", ["lloyd", "macqueen", "hartigan", "exchange"])
+@pytest.mark.parametrize("seed", range(6))
+def test_rows_equal_but_for_rounding_converge(method, seed):
+    X = np.repeat([[1.0, 2], [3, 0.7]], 100, axis=0) + 1e-15 * make("normal", 200, 2, seed)
+    assert cv.kmeans(X, 5, method=method, init="forgy", seed=seed).converged

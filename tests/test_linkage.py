@@ -1,5 +1,6 @@
 import naive
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -225,3 +226,50 @@ def test_distances_that_went_through_float32_are_still_ambiguous():
     D = (1 - np.corrcoef(make("normal", 30, 9).astype("f"), dtype="f")).astype(float)
     with pytest.raises(ValueError, match="ambiguous"):
         cv.linkage(D, "average")
+
+
+LINE = naive.distances(np.array([[0], [1], [3], [7]]))
+TRIANGLES = {
+    "lower": np.tril(LINE),
+    "upper": np.triu(LINE),
+    "blank above": np.where(np.tri(4), LINE, np.nan),
+    "blank below and on the diagonal": np.where(np.tri(4), np.nan, LINE),
+}
+
+
+@pytest.mark.parametrize("D", TRIANGLES.values(), ids=TRIANGLES)
+@pytest.mark.parametrize("form", [np.array, lambda D: pd.DataFrame(D, list("abcd"), list("abcd"))])
+def test_one_triangle_of_distances(D, form):
+    assert cv.linkage(form(D), "single", "precomputed").heights.tolist() == [1, 2, 4]
+
+
+@pytest.mark.parametrize("D", [LINE, *TRIANGLES.values()], ids=["whole", *TRIANGLES])
+@pytest.mark.parametrize(
+    "call",
+    [
+        cv.linkage,
+        cv.diana,
+        cv.choose_k,
+        cv.som,
+        lambda D: cv.silhouette(D, [0, 0, 1, 1]),
+        *(lambda D, fit=fit: fit(D, 2) for fit in (cv.kmeans, cv.isodata, cv.lbg)),
+        *(
+            getattr(cv.estimators, name)(2).fit
+            for name in ("KMeans", "AgglomerativeClustering", "DivisiveClustering")
+        ),
+    ],
+)
+def test_distances_are_not_taken_for_observations(D, call):
+    with pytest.raises(ValueError, match=r"ambiguous.*precomputed"):
+        call(D)
+
+
+@pytest.mark.parametrize("condensed", [False, True])
+def test_a_negative_within_rounding_is_zero(condensed):
+    D = naive.distances(np.array([[0], [0], [1], [3]]))
+    D[0, 1] = D[1, 0] = -2e-16
+    D = D[np.triu_indices(4, 1)] if condensed else D
+    for method in METHODS:
+        assert cv.linkage(D, method, "precomputed").heights[0] == 0
+    assert cv.diana(D, "precomputed").heights[0] == 0
+    assert cv.silhouette(D, [0, 0, 1, 1], "precomputed") <= 1

@@ -2,6 +2,7 @@ import os
 import signal
 import sys
 
+import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from inputs import make, run_python, separated
 from numpy.testing import assert_allclose, assert_array_equal
 
 import covey as cv
+from covey._input import chunks
 from covey._input.chunks import DaskChunks
 
 X = make("blobs", 6000, 4)
@@ -111,3 +113,35 @@ print(cv.som(X, 5, epochs=2, threads=2).epochs)"""
     )
     assert sse == pytest.approx(np.trace(cv.scatter(block, labels).within), rel=1e-5)
     assert (distortion, epochs) == pytest.approx((block.var(axis=0).mean(), 2), rel=1e-5)
+
+
+def test_an_error_in_predict_names_the_row_of_the_whole_array(client):
+    broken = np.tile(X, (3, 1))
+    broken[12345, 1] = np.nan
+    with pytest.raises(ValueError, match="row 12345, column 1"):
+        cv.kmeans(X, 3).predict(da.from_array(broken, 5000)).compute()
+
+
+def test_pure_delayed_calls_see_each_steps_centres(client):
+    with dask.config.set(delayed_pure=True):
+        spread = cv.kmeans(LAZY, 9, init=X[:9], max_iter=8)
+    assert_allclose(spread.centers, cv.kmeans(X, 9, init=X[:9], max_iter=8).centers, rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda X, start: cv.kmeans(X, 6, init=start, max_iter=15).centers,
+        lambda X, start: cv.lbg(X, 3, refine=False, tol=1e-2).vectors,
+        lambda X, start: cv.som(X, init=start.reshape(2, 3, -1), epochs=3).units,
+    ],
+)
+@pytest.mark.parametrize("where", ["dask", "file"])
+def test_float32_far_from_the_origin_streams_alike(fit, where, tmp_path, monkeypatch):
+    rows = (make("normal", 3000, 3) + 1e6).astype("f")
+    np.save(tmp_path / "rows.npy", rows)
+    monkeypatch.setattr(chunks, "_CHUNK_BYTES", 2**14)
+    monkeypatch.setattr(chunks, "_LARGE_FILE_BYTES", 0)
+    streamed = da.from_array(rows, 1500) if where == "dask" else np.load(tmp_path / "rows.npy", "r")
+    with dask.config.set(scheduler="sync"):
+        assert_allclose(fit(streamed, rows[:6]), fit(rows, rows[:6]), rtol=0, atol=1e-6)

@@ -79,10 +79,19 @@ def test_hexagons_have_six_corners():
     assert {len(path.vertices) - 1 for path in SOM.plot().collections[0].get_paths()} == {6}
 
 
-def test_a_heat_map_says_when_the_columns_are_at_fault():
-    X = np.c_[make("normal", 9, 3), np.ones(9)]
-    with pytest.raises(ValueError, match=r"columns cannot be clustered.*row 3 is constant"):
-        cv.plot.heatmap(X, method="average", metric="correlation")
+@pytest.mark.parametrize("metric", ["correlation", "cosine"])
+def test_a_heat_map_draws_a_column_of_zeros(metric):
+    X = np.c_[make("normal", 9, 2), np.zeros(9), make("normal", 9, 2, 1)]
+    cells = cv.plot.heatmap(X, method="average", metric=metric).child_axes[0].images[0].get_array()
+    assert sorted(cells.ravel()) == sorted(X.ravel())
+
+
+def test_a_heat_map_keeps_an_axis_in_its_own_order():
+    X = make("normal", 9, 6)
+    cells = cv.plot.heatmap(X, column_tree=False).child_axes[0].images[0].get_array()
+    assert np.array_equal(cells, X[cv.linkage(X).leaves()])
+    ax = cv.plot.heatmap(X, row_tree=False, column_tree=False)
+    assert np.array_equal(ax.child_axes[0].images[0].get_array(), X)
 
 
 def test_the_silhouette_plot_takes_p():

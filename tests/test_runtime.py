@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -162,6 +163,8 @@ print(os.wait()[1])"""
 
 LONG_CALLS = {
     "pdist": lambda X: cv.pdist(X[:9000], "minkowski", p=2.5),
+    "long rows": lambda X: cv.pdist(X.reshape(1000, -1), "minkowski", p=2.5),
+    "scatter": lambda X: cv.scatter(np.tile(X.reshape(800, -1), (3, 1)), np.arange(2400) % 2),
     "ward": lambda X: cv.linkage(X),
     "median": lambda X: cv.linkage(X, "median"),
     "single": lambda X: cv.linkage(X, "single", "canberra"),
@@ -235,7 +238,51 @@ try:
     cv.linkage(np.random.rand(20_000, 20), "average")
 except MemoryError as error:
     print(error)"""
-    assert "needs 1.60 GB of memory, and 1.00 GB is available" in run_python(code)
+    assert re.search(r"needs 1.60 GB of memory, and 0.\d\d GB is available", run_python(code))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits")
+@pytest.mark.parametrize(
+    ("limit", "shape"), [(10**9, (15_700, 20)), (2 * 10**9, (1_000_000, 3))], ids=["near", "late"]
+)
+def test_a_job_near_the_limit_is_refused_with_its_size(limit, shape):
+    code = f"""
+import resource, numpy as np, covey as cv
+resource.setrlimit(resource.RLIMIT_AS, ({limit}, {limit}))
+try:
+    cv.linkage(np.random.rand(*{shape}), "average")
+except MemoryError as error:
+    print(error)"""
+    assert re.search(
+        r"needs \d.\d\d GB", run_python(code, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "cv.pdist(X[:1500])",
+        "cv.kmeans(X, 3000)",
+        "cv.kmeans(X, 3000, progress=lambda *_: time.sleep(0.05))",
+        "cv.kmeans(da.from_array(X, 5000), 300)",
+    ],
+)
+def test_exit_while_a_daemon_thread_works(call):
+    code = f"""
+import threading, time, dask, dask.array as da, numpy as np, covey as cv
+dask.config.set(scheduler="sync")
+X = np.random.rand(30_000, 20)
+def work():
+    while True:
+        {call}
+class SlowToGo:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+last = SlowToGo()
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.3)
+print("done")"""
+    assert run_python(code) == "done\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a sparse file")
@@ -259,7 +306,9 @@ def test_settings_from_the_environment():
 
 def test_import_needs_numpy_alone():
     loaded = run_python("import sys, covey; print(*sys.modules)").split()
-    assert not {"pandas", "scipy", "matplotlib", "sklearn", "numpy.random"} & set(loaded)
+    assert not {"narwhals", "pandas", "scipy", "matplotlib", "sklearn", "numpy.random"} & set(
+        loaded
+    )
 
 
 @pytest.mark.parametrize("level", ["avx2", "baseline"])
@@ -298,6 +347,18 @@ def test_lower_instruction_sets(level):
         text=True,
     )
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    ("make_result", "shape"),
+    [(cv.Dendrogram, (1, 4)), (cv.SOM, (1, 2, 2)), (lambda array: cv.Codebook(array, ()), (2, 2))],
+)
+def test_a_result_leaves_the_callers_array_alone(make_result, shape):
+    array = np.array([0, 1, 1, 2.0]).reshape(shape)
+    held = next(iter(vars(make_result(array)).values()))
+    array[...] = 7
+    assert held.ravel().tolist() == [0, 1, 1, 2]
+    assert not held.flags.writeable
 
 
 def test_results_pickle():

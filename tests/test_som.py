@@ -129,3 +129,15 @@ def test_tol_weights_offsets_and_sizes():
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):
         cv.som(IRIS, **options)
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "bubble"])
+def test_a_fill_value_does_not_reach_distant_units(kernel):
+    X = make("normal", 3000, 2)
+    spoilt = np.r_[X, [[-1e20, -1e20]]]
+    start = cv.som(X, (2, 40), epochs=0).weights.copy()
+    start[0, 0] = -1e20
+    options = {"init": start, "sigma": 1, "epochs": 1, "kernel": kernel}
+    far = np.s_[:, 25:]
+    assert_allclose(cv.som(spoilt, **options).weights[far], cv.som(X, **options).weights[far])
+    assert len(np.unique(cv.som(spoilt, (20, 20), kernel=kernel).predict(X))) > 50

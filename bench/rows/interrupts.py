@@ -36,6 +36,7 @@ def longest_wait(call: Callable[..., Any], n: int, d: int) -> Job:
 
 CALLS = {
     "pdist": (cv.pdist, 20_000, 200),
+    "minkowski": (partial(cv.pdist, metric="minkowski", p=2.5), 8000, 8000),
     **{
         method: (partial(cv.linkage, method=method), 2_000_000, 3)
         for method in ("single", "ward", "median", "genie")

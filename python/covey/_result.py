@@ -5,16 +5,27 @@ from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
 
+from covey import _core
+
 T = TypeVar("T")
+
+
+def _is_from_the_core(array: Any) -> bool:
+    while isinstance(array, np.ndarray):
+        array = array.base
+    return type(array) is _core.Owner
 
 
 class Result:
     """An immutable record whose arrays are read-only."""
 
     def __post_init__(self) -> None:
-        for value in vars(self).values():
+        fields = vars(self)
+        for name, value in fields.items():
             if isinstance(value, np.ndarray):
-                value.setflags(write=False)
+                # The caller's own array must stay writable, and its later changes stay out.
+                fields[name] = value.view() if _is_from_the_core(value) else value.copy()
+                fields[name].setflags(write=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -7,9 +7,8 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution, choice
-from covey._input.arrays import floats, new_points, points
-from covey._input.frames import aligned, column_names, is_frame, library
-from covey._input.metrics import observations
+from covey._input.dataset import Dataset, dataset, floats
+from covey._input.metrics import Observations
 from covey._result import Result, record
 from covey._types import Array, Data, Names, Progress
 from covey.table import Table
@@ -48,10 +47,11 @@ def pdist(
     >>> pdist([[0, 0], [3, 4], [6, 8]]).tolist()
     [5.0, 10.0, 5.0]
     """
-    (rows,), chosen = observations({"X": X}, metric, p, column_weights)
+    observations = Observations(dataset(X), metric, p, column_weights)
+    rows = observations.rows
     out = _output(out, (math.comb(len(rows), 2),), [rows])
     with Execution(threads, progress) as execution:
-        return _core.pdist(rows, chosen, out, execution)
+        return _core.pdist(rows, observations.metric, out, execution)
 
 
 def cdist(
@@ -70,10 +70,11 @@ def cdist(
     >>> cdist([[0, 0]], [[3, 4], [1, 1]], "cityblock").tolist()
     [[7.0, 2.0]]
     """
-    (first, second), chosen = observations({"A": A, "B": B}, metric, p, column_weights)
+    observations = Observations(dataset(A, "A"), metric, p, column_weights)
+    first, second = observations.beside(dataset(B, "B"))
     out = _output(out, (len(first), len(second)), [first, second])
     with Execution(threads, progress) as execution:
-        return _core.cdist(first, second, chosen, out, execution)
+        return _core.cdist(first, second, observations.metric, out, execution)
 
 
 def squareform(D: Data, *, threads: int | None = None) -> Array:
@@ -82,7 +83,7 @@ def squareform(D: Data, *, threads: int | None = None) -> Array:
     >>> squareform([5]).tolist()
     [[0.0, 5.0], [5.0, 0.0]]
     """
-    array = floats(D, "D")
+    array = dataset(D, "D").floats(gaps=True)
     if array.ndim > 2:
         raise ValueError(f"D must be a vector or a square matrix; its shape is {array.shape}")
     with Execution(threads) as execution:
@@ -118,18 +119,21 @@ class Scaler(Result):
 
     @staticmethod
     def fit(X: Data, method: str = "zscore", *, threads: int | None = None) -> "Scaler":
+        data = dataset(X)
         with Execution(threads) as execution:
-            scales = _core.column_scales(points(X), choice("method", method, SCALINGS), execution)
-        return Scaler(*scales, column_names(X))
+            scales = _core.column_scales(
+                data.points(), choice("method", method, SCALINGS), execution
+            )
+        return Scaler(*scales, data.columns)
 
     def transform(self, X: Data, *, threads: int | None = None) -> Array:
-        rows = new_points(X, len(self.center), self.columns)
+        rows = dataset(X).new_points(len(self.center), self.columns)
         with Execution(threads) as execution:
             return _core.standardize(rows, self.center, self.scale, execution)
 
     def inverse(self, X: Data) -> Array:
         """Standardized rows, such as centres, in the original units."""
-        array = floats(aligned(X, self.columns))
+        array = dataset(X).aligned(self.columns).floats()
         if array.shape[-1] != len(self.center) and (array.ndim, len(self.center)) != (1, 1):
             raise ValueError(f"X has {array.shape[-1]} columns, and the scaler {len(self.center)}")
         original: Array = array * self.scale + self.center
@@ -149,12 +153,11 @@ def standardize(X: Data, method: str = "zscore", *, threads: int | None = None) 
     >>> standardize([[1, 7], [3, 7]]).tolist()
     [[-1.0, 0.0], [1.0, 0.0]]
     """
-    array = floats(X)
-    scaled = Scaler.fit(array, method, threads=threads).transform(array, threads=threads)
+    data = dataset(X)
+    rows = Dataset(data.points(), data.name)
+    scaled = Scaler.fit(rows, method, threads=threads).transform(rows, threads=threads)
     if isinstance(X, Table):
         return Table(scaled, X.target, X.columns, X.names, X.description, X.notes)
-    if is_frame(X) and library(X) == "pandas":
-        return type(X)(scaled, index=X.index, columns=X.columns, copy=False)
-    if is_frame(X):
-        return type(X)(scaled, schema=X.columns, orient="row")
-    return scaled.reshape(array.shape)
+    if isinstance(data.cells, np.ndarray) or data.is_series:
+        return scaled.reshape(data.shape)
+    return data.cells.like(X, scaled)

@@ -1,3 +1,6 @@
+#include <filesystem>
+#include <fstream>
+
 #include "check.hpp"
 
 using namespace covey;
@@ -19,6 +22,36 @@ void test_context() {
   CHECK(after == 1000);
 }
 
+[[maybe_unused]] void test_control_groups() {
+  namespace fs = std::filesystem;
+  const fs::path root =
+      fs::temp_directory_path() /
+      detail::text_of("covey-", std::chrono::steady_clock::now().time_since_epoch().count());
+  const auto write = [&](const char* path, const char* text) {
+    fs::create_directories((root / path).parent_path());
+    std::ofstream(root / path) << text;
+  };
+  write("proc/self/cgroup", "0::/pod/a:b\n");
+  write("sys/fs/cgroup/pod/a:b/memory.max", "1000000000\n");
+  write("sys/fs/cgroup/pod/a:b/memory.current", "900000000\n");
+  write("sys/fs/cgroup/pod/a:b/cpu.max", "max 100000\n");
+  write("sys/fs/cgroup/pod/memory.max", "max\n");
+  write("sys/fs/cgroup/pod/cpu.max", "150000 100000\n");
+  CHECK(detail::memory_left_in_control_groups(root.string()) == 1e8);
+  CHECK(detail::cpu_quota(root.string()) == 1.5);
+  write("sys/fs/cgroup/pod/a:b/memory.stat", "anon 5\ninactive_file 200000000\n");
+  CHECK(detail::memory_left_in_control_groups(root.string()) == 3e8);
+
+  write("proc/self/cgroup", "4:memory:/job\n3:cpuset:/\n2:cpu,cpuacct:/job\n");
+  write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "5000\n");
+  write("sys/fs/cgroup/memory/job/memory.usage_in_bytes", "1000\n");
+  write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "300000\n");
+  write("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
+  CHECK(detail::memory_left_in_control_groups(root.string()) == 4000);
+  CHECK(detail::cpu_quota(root.string()) == 3);
+  fs::remove_all(root);
+}
+
 template <class T>
 void test_distances() {
   const auto X = blobs<T>(77, 19);
@@ -38,6 +71,9 @@ void test_distances() {
 int main() {
   std::printf("instruction set: %s\n", kernels<float>().instruction_set);
   test_context();
+#ifndef _WIN32
+  test_control_groups();
+#endif
   test_distances<float>();
   test_distances<double>();
   test_trees();

@@ -50,6 +50,16 @@ void test_screen(double scale, double offset, double far_row, double far_center,
   }
 }
 
+void test_float32_far_from_the_origin() {
+  Random random(3);
+  Matrix<float> X(2000, 2);
+  for (float& x : X.values) x = float(1e6 + random.normal());
+  const Matrix<double> wide(X.view());
+  CHECK(kmeans(X.view(), MatrixView(X.row(0), 8, 2)).labels ==
+        kmeans(wide.view(), MatrixView(wide.row(0), 8, 2)).labels);
+  CHECK(lbg(X.view(), 8).distortion() == lbg(wide.view(), 8).distortion());
+}
+
 }  // namespace
 
 void test_partitions() {
@@ -67,6 +77,8 @@ void test_partitions() {
   }
   test_screen(1, 1e8, 0, 0, context);
 
+  test_float32_far_from_the_origin();
+
   const auto X = blobs<double>(3000, 6);
   Labels truth(X.rows);
   for (Index i = 0; i < X.rows; ++i) truth[i] = i % 5;
@@ -75,6 +87,7 @@ void test_partitions() {
                         truth) == 1);
   CHECK(forgy(X.view(), 5).converged);
   CHECK(choose_k(X.view(), {1, 2, 3, 4, 5, 6, 7}, {}, context).best == 5);
+  CHECK(choose_k(X.view()).best == 5);
   CHECK(isodata(X.view(), 2, {.max_std = 2, .min_distance = 6}).partition.centers.rows == 5);
   CHECK(lbg(X.view(), 37, {}, context).vectors.rows == 37);
   CHECK(silhouette(X.view(), truth, {}, context) > 0.6);

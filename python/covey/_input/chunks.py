@@ -4,16 +4,16 @@ The core's loops ask for one `step` at a time. Each chunk runs the same C++ step
 does and returns its cells' means and weights. No chunk keeps state, so a lost one is simply redone.
 """
 
-import re
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from covey import _core
-from covey._input.arrays import floats, new_points, points_for_centres, same_type, weights
-from covey._input.frames import library
+from covey._errors import RowError
+from covey._input.arrays import is_dask, same_type
+from covey._input.dataset import dataset, floats, points_for_centres, require_width, weights
 from covey._input.options import KMeansOptions
 from covey._types import Array, Data, Names
 from covey.table import Table
@@ -24,15 +24,25 @@ Summary = tuple[Array, Array]
 
 _CHUNK_BYTES = 2**24
 _LARGE_FILE_BYTES = 2**28  # a smaller file is quicker to fit whole
+_HEAD_ROWS = 64
 _FAN_IN = 16  # partial results that one Dask task combines
 
 
-def _on_chunk(function: Callable[..., T], block: Array, weight: Array | None, start: int) -> T:
+def _on_chunk(
+    function: Callable[..., T], dtype: Any, block: Array, weight: Array | None, start: int
+) -> T:
     try:
-        return function(floats(block), weights(weight), start)
-    except ValueError as error:
-        message = re.sub(r"(?<=at row )\d+", lambda row: str(int(row[0]) + start), str(error))
-        raise ValueError(message) from None
+        return function(floats(block).astype(dtype, copy=False), weights(weight), start)
+    except RowError as error:
+        raise error.moved(start) from None
+
+
+def _extent(block: Array, *_: object) -> Array:
+    return np.stack([block.min(axis=0), block.max(axis=0)])
+
+
+def _join_extents(a: Array, b: Array) -> Array:
+    return _extent(np.concatenate([a, b]))
 
 
 def _step(centers: Array, threads: int, block: Array, weight: Array | None, _: int) -> Step:
@@ -65,10 +75,14 @@ def _join_summaries(
     return summarize(*joined, 0) if len(joined[0]) > most else joined
 
 
-def _labels(centers: Array, threads: int, block: Array, _: object = None, __: int = 0) -> Array:
+def _labels(centers: Array, threads: int, block: Array, *_: object) -> Array:
     if len(block) == 0:
         return np.empty(0, np.int64)
-    return _nearest(floats(block), centers, (threads, None))
+    return _nearest(block, centers, (threads, None))
+
+
+def _label_block(label: Callable[..., Array], dtype: Any, block: Array, block_info: Any) -> Array:
+    return _on_chunk(label, dtype, block, None, block_info[0]["array-location"][0][0])
 
 
 def _sizes(centers: Array, threads: int, block: Array, *_: object) -> Array:
@@ -93,6 +107,15 @@ class Chunks:
         if self.weights is not None:
             _core.check_weights(self.weights)
 
+    def widen_if_coarse(self) -> None:
+        """Read float32 as float64 where a fit in memory would. The first rows mostly tell."""
+        if self.dtype != np.float32:
+            return
+        head = floats(np.asarray(self.rows[:_HEAD_ROWS]))
+        in_doubt = _core.needs_float64(head) or (head == head[0]).all()
+        if in_doubt and _core.needs_float64(self.fold(_extent, _join_extents)):
+            self.dtype = np.dtype(np.float64)
+
     def _weights(self, start: int, stop: int) -> Array | None:
         return None if self.weights is None else self.weights[start:stop]
 
@@ -102,16 +125,16 @@ class Chunks:
 
     def fold(self, function: Callable[..., T], join: Callable[[T, T], T]) -> T:
         """Join function(rows, weights, first row) over the chunks, in their order."""
-        bounds = self._bounds()
+        run = partial(_on_chunk, function, self.dtype)
         return reduce(
-            join, (_on_chunk(function, self.rows[a:b], self._weights(a, b), a) for a, b in bounds)
+            join, (run(self.rows[a:b], self._weights(a, b), a) for a, b in self._bounds())
         )
 
     def labels(self, centers: Array) -> Any:
         labels = np.empty(self.shape[0], np.int64)
         for a, b in self._bounds():
             labels[a:b] = _on_chunk(
-                partial(_labels, centers, self.threads), self.rows[a:b], None, a
+                partial(_labels, centers, self.threads), self.dtype, self.rows[a:b], None, a
             )
         return labels
 
@@ -136,9 +159,7 @@ class DaskChunks(Chunks):
         if not hasattr(X, "chunks"):
             raise TypeError("X is a Dask data frame; pass X.to_dask_array(lengths=True)")
         X = X.copy().compute_chunk_sizes() if np.isnan(X.shape).any() else X
-        weights_in_memory = (
-            sample_weight.compute() if library(sample_weight) == "dask" else sample_weight
-        )
+        weights_in_memory = sample_weight.compute() if is_dask(sample_weight) else sample_weight
         super().__init__(X, weights_in_memory, threads or 1)  # Dask runs a task on every core
         self.rows = self.rows.rechunk({1: -1}) if self.rows.numblocks[1] > 1 else self.rows
         self.blocks = self.rows.to_delayed().ravel()
@@ -147,7 +168,8 @@ class DaskChunks(Chunks):
         from dask import compute, delayed
 
         stops = np.cumsum(self.rows.chunks[0]).tolist()
-        run = delayed(partial(_on_chunk, function), name="covey-chunk")
+        # Taken for pure, every step would get the same keys, and so the first step's sums.
+        run = delayed(partial(_on_chunk, function, self.dtype), name="covey-chunk", pure=False)
         parts = [
             run(block, self._weights(start, stop), start)
             for block, start, stop in zip(self.blocks, [0, *stops], stops, strict=False)
@@ -155,12 +177,12 @@ class DaskChunks(Chunks):
         ]
         while len(parts) > _FAN_IN:
             groups = (parts[i : i + _FAN_IN] for i in range(0, len(parts), _FAN_IN))
-            parts = [delayed(reduce)(join, group) for group in groups]
+            parts = [delayed(reduce, pure=False)(join, group) for group in groups]
         results: tuple[T, ...] = compute(*parts)
         return reduce(join, results)
 
     def labels(self, centers: Array) -> Any:
-        label = partial(_labels, centers, self.threads)
+        label = partial(_label_block, partial(_labels, centers, self.threads), self.dtype)
         return self.rows.map_blocks(label, drop_axis=1, meta=np.empty(0, np.int64))
 
 
@@ -174,7 +196,7 @@ def chunks_of(X: Data, sample_weight: Data, threads: int, streams: bool = True) 
     """Chunks if X should be streamed. If the method never `streams`, only if X must be."""
     X = X.data if isinstance(X, Table) else X
     if not isinstance(X, np.ndarray):
-        return DaskChunks(X, sample_weight, threads) if library(X) == "dask" else None
+        return DaskChunks(X, sample_weight, threads) if is_dask(X) else None
     if X.size < _CHUNK_BYTES // 8 or not _is_mapped(X):
         return None
     size = X.size * (4 if X.dtype == np.float32 else 8)
@@ -183,13 +205,23 @@ def chunks_of(X: Data, sample_weight: Data, threads: int, streams: bool = True) 
     return Chunks(X, sample_weight, threads) if is_large else None
 
 
-def rows_to_fit(
-    X: Data, sample_weight: Data, threads: int, streams: bool = True
-) -> tuple[Array | Chunks, Array | None]:
+class Training(NamedTuple):
+    """The rows to fit centres to. Chunks hold their own weights."""
+
+    rows: Array | Chunks
+    weights: Array | None
+    columns: Names
+    names: Names
+
+
+def rows_to_fit(X: Data, sample_weight: Data, threads: int, streams: bool = True) -> Training:
     if chunks := chunks_of(X, sample_weight, threads, streams):
-        return chunks, None
-    rows = points_for_centres(X)
-    return rows, weights(sample_weight, len(rows))
+        chunks.widen_if_coarse()
+        table = X if isinstance(X, Table) else Table(chunks.rows)
+        return Training(chunks, None, table.columns, table.names)
+    data = dataset(X)
+    rows = points_for_centres(data)
+    return Training(rows, weights(sample_weight, len(rows)), data.columns, data.names)
 
 
 def nearest(X: Data, centers: Array, columns: Names, execution: "_core.Execution") -> Any:
@@ -197,7 +229,6 @@ def nearest(X: Data, centers: Array, columns: Names, execution: "_core.Execution
     width = centers.shape[1]
     chunks = chunks_of(X, None, execution[0])
     if chunks is None:
-        return _nearest(new_points(X, width, columns), centers, execution)
-    if chunks.shape[1] != width:
-        raise ValueError(f"X has {chunks.shape[1]} columns, and the model was fitted on {width}")
+        return _nearest(dataset(X).new_points(width, columns), centers, execution)
+    require_width(chunks.shape[1], width)
     return chunks.labels(centers)

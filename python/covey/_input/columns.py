@@ -1,134 +1,149 @@
-"""Tables whose columns need not be numbers."""
+"""One column of a table: numbers, times or categories."""
 
 import re
-from typing import Any, NamedTuple
+from datetime import UTC, date, datetime, time, timedelta
+from numbers import Number
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from covey import _core
-from covey._input.arrays import is_missing, is_number, plain_array, two_dimensional
-from covey._input.frames import aligned, is_frame, library
-from covey._types import Array, Data, Names
+from covey._types import Array
 
 Value = str | int | float | bool
+Kind = Literal["number", "time", "boolean", "category", "ordered", "unknown"]
 
-_ISO_DATE = re.compile(r"\d{4}-(0\d|1[0-2])-[0-3]\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
+EXACT_INTEGERS = 2**53
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?")
 
 
 class Column(NamedTuple):
-    """Numbers, with NaN for missing; or codes of `levels`, with -1 for missing."""
+    """Numbers, with NaN for missing; or codes of `levels`, with -1 for missing.
+
+    The kind is "unknown" where only the levels themselves can tell it: see `measured`.
+    """
 
     values: Array
-    levels: tuple[Value, ...] | None = None
-    ordered: bool = False
+    kind: Kind
+    levels: tuple[Any, ...] | None = None
 
     @property
-    def is_boolean(self) -> bool:
-        return bool(self.levels) and all(isinstance(level, bool) for level in self.levels or ())
+    def plain_levels(self) -> tuple[Value, ...]:
+        """The levels in types that a saved result can hold."""
+        plain = (
+            level.item() if isinstance(level, np.generic) else level for level in self.levels or ()
+        )
+        return tuple(
+            level if isinstance(level, str | int | float) else str(level) for level in plain
+        )
 
-    def recoded(self, numbers: dict[Value, Any], otherwise: float, missing: float) -> Array:
-        """Each value's entry in `numbers`."""
-        table = [numbers.get(level, otherwise) for level in self.levels or ()]
+    def mapped(self, table: list[Any], missing: float) -> Array:
+        """For each row, its level's entry in `table`."""
         result: Array = np.array([*table, missing])[self.values]
         return result
 
+    def recoded(self, numbers: dict[Value, Any], otherwise: float, missing: float) -> Array:
+        """For each row, its value's entry in `numbers`."""
+        return self.mapped([numbers.get(level, otherwise) for level in self.plain_levels], missing)
 
-def _plain(value: Any) -> Value:
-    value = value.item() if isinstance(value, np.generic) else value
-    return value if isinstance(value, str | int | float) else str(value)
+
+def is_missing(value: Any) -> bool:
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # pandas' NA is neither equal nor unequal
+        return True
 
 
-def _without_missing(codes: Array, levels: list[Any], ordered: bool = False) -> Column:
+def is_number(value: object) -> bool:
+    return isinstance(value, Number | np.bool_) and not isinstance(value, complex | np.timedelta64)
+
+
+def require_exact(largest: int, name: str) -> None:
+    if largest > EXACT_INTEGERS:
+        raise ValueError(
+            f"{name} has integers up to {largest}, and float64 is exact only to 2**53: "
+            "subtract an offset, or accept rounding with .astype(float)"
+        )
+
+
+def coded(codes: Array, levels: list[Any], kind: Kind = "unknown") -> Column:
+    """A column of these codes, without the levels that stand for no value."""
     present = np.array([not is_missing(level) for level in levels], bool)
     if not present.all():
         codes = np.append(np.where(present, np.cumsum(present) - 1, -1), -1)[codes]
         levels = [level for level, kept in zip(levels, present, strict=True) if kept]
-    return Column(codes.astype(np.int32, copy=False), tuple(map(_plain, levels)), ordered)
+    return Column(codes.astype(np.int32, copy=False), kind, tuple(levels))
 
 
-def factorized(values: Array) -> Column:
+def factorized(values: Array | list[Any]) -> Column:
     """Codes in the order of first appearance."""
-    if values.dtype.kind in "OT":
-        cells = values.tolist()
+    if isinstance(values, list) or values.dtype.kind in "OT":
+        cells = values if isinstance(values, list) else values.tolist()
         numbers = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
         codes = np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells))
-        return _without_missing(codes, list(numbers))
+        return coded(codes, list(numbers))
     if values.dtype.kind == "f":
         values = values.astype(np.float64) + 0.0  # one zero
     raw = np.ascontiguousarray(values).view(np.uint8).reshape(len(values), -1)
-    codes, firsts = _core.factorize(
-        raw.view(np.uint32) if raw.shape[1] % 4 == 0 else raw.astype(np.uint32)
-    )
-    return _without_missing(codes, values[firsts].tolist())
+    words = raw.view(np.uint32) if raw.shape[1] % 4 == 0 else raw.astype(np.uint32)
+    codes, firsts = _core.factorize(words)
+    return coded(codes, values[firsts].tolist())
 
 
-def _seconds(times: Array) -> Array:
+def seconds(times: Array) -> Array:
     """From a fixed start, so that two tables agree."""
-    seconds: Array = (times - np.zeros((), times.dtype)) / np.timedelta64(1, "s")
-    return seconds
+    if np.datetime_data(times.dtype)[0] in "YM":  # these have no fixed length
+        times = times.astype(f"{times.dtype.kind}8[s]")
+    elapsed: Array = (times - np.zeros((), times.dtype)) / np.timedelta64(1, "s")
+    return elapsed
 
 
-def _column(series: Any, categorical: bool) -> Column:
-    if library(series) == "pandas":
-        if hasattr(series, "cat"):
-            levels = series.cat.categories.tolist()
-            return _without_missing(series.cat.codes.to_numpy(), levels, series.cat.ordered)
-        if series.dtype.kind in "iuf" and not categorical:
-            return Column(series.to_numpy(np.float64, na_value=np.nan))
-        if series.dtype.kind in "mM" and not categorical:
-            return Column(_seconds(series.to_numpy(series.dtype.base)))
-        codes, levels = series.factorize()
-        column = _without_missing(codes, levels.tolist())
-    elif library(series) == "polars" and type(series.dtype).__name__ == "Enum":
-        codes = series.to_physical().cast(int).fill_null(-1).to_numpy()
-        return _without_missing(codes, series.dtype.categories.to_list(), ordered=True)
-    else:
-        values = series.to_numpy() if library(series) == "polars" else series
-        if values.dtype.kind in "mM" and not categorical:
-            return Column(_seconds(values))
-        if values.dtype.kind in "iuf" and not categorical:
-            return Column(values.astype(np.float64))
-        column = factorized(values)
-    levels = column.levels or ()
-    if categorical or column.is_boolean:
+def _as_seconds(value: Any) -> float | None:
+    """None for what is no date, time of day, period or duration."""
+    if isinstance(value, str) and _ISO_DATE.fullmatch(value):
+        try:
+            value = datetime.fromisoformat(value)
+        except ValueError:
+            return None
+    match getattr(value, "start_time", value):  # a pandas Period counts from its start
+        case datetime() as moment:
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        case date() as day:
+            return datetime.combine(day, time(), UTC).timestamp()
+        case time() as clock:
+            return _as_seconds(datetime.combine(date(1970, 1, 1), clock))
+        case timedelta() as duration:
+            return duration.total_seconds()
+        case np.datetime64() | np.timedelta64():
+            return float(seconds(np.asarray(value)))
+    return None
+
+
+def measured(column: Column, name: str) -> Column:
+    """The column with its kind found from its levels, and as numbers if it holds any measure."""
+    if column.kind != "unknown":
         return column
+    levels = column.levels or ()
+    if levels and all(isinstance(level, bool | np.bool_) for level in levels):
+        return column._replace(kind="boolean")
     if all(map(is_number, levels)):
-        return Column(column.recoded({level: float(level) for level in levels}, 0, np.nan))
-    if all(_ISO_DATE.fullmatch(str(level)) for level in levels):
-        times = np.array([str(level) for level in levels], "datetime64[us]")
-        return Column(column.recoded(dict(zip(levels, _seconds(times), strict=True)), 0, np.nan))
-    return column
+        whole = [abs(int(level)) for level in levels if isinstance(level, int | np.integer)]
+        require_exact(max(whole, default=0), name)
+        return Column(column.mapped([float(level) for level in levels], np.nan), "number")
+    times = []
+    for level in levels:
+        times.append(_as_seconds(level))
+        if times[-1] is None:
+            return column._replace(kind="category")
+    return Column(column.mapped(times, np.nan), "time")
 
 
-def columns_of(X: Data, name: str = "X", *, categorical: bool = False) -> list[Column]:
-    """The columns of a table. With `categorical`, numbers are categories too."""
-    if not is_frame(X):
-        array = plain_array(X, name)
-        array = two_dimensional(array[:, None] if array.ndim == 1 else array, name)
-        return [_column(column, categorical) for column in array.T]
-    if 0 in X.shape:
-        raise ValueError(f"{name} is empty: its shape is {X.shape}")
-    every = [series for _, series in X.items()] if library(X) == "pandas" else X.get_columns()
-    return [_column(series, categorical) for series in every]
-
-
-def fitted_columns(X: Data, width: int, names: Names) -> list[Column]:
-    """The categorical columns of new rows for a fitted model, in the order of its own."""
-    columns = columns_of(aligned(X, names), categorical=True)
-    if len(columns) != width:
-        raise ValueError(f"X has {len(columns)} columns, and the model was fitted on {width}")
-    return columns
-
-
-def label_codes(labels: Data, name: str, rows: int | None = None) -> Column:
-    """Any labels as codes, in the order of the sorted labels where they can be sorted."""
-    array = plain_array(getattr(labels, "labels", labels), name)
-    if array.ndim != 1 or array.size == 0 or rows not in (None, len(array)):
-        expected = "" if rows is None else f" for each of {rows} rows"
-        raise ValueError(f"{name} must hold one label{expected}; its shape is {array.shape}")
-    column = factorized(array)
-    if column.values.min() < 0:
-        raise ValueError(f"{name} is missing at row {column.values.argmin()}")
-    levels = tuple(sorted(column.levels or (), key=lambda level: (isinstance(level, str), level)))
-    ranks = {level: rank for rank, level in enumerate(levels)}
-    return Column(column.recoded(ranks, 0, 0), levels)
+def array_column(values: Array, categorical: bool) -> Column:
+    """With `categorical`, numbers and times are levels too."""
+    if categorical or values.dtype.kind not in "iufmM":
+        return factorized(values)
+    if values.dtype.kind in "mM":
+        return Column(seconds(values), "time")
+    if values.dtype.kind in "iu" and max(int(values.max()), -int(values.min())) > EXACT_INTEGERS:
+        return factorized(values)  # measured() refuses it by name
+    return Column(values.astype(np.float64), "number")

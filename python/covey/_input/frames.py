@@ -1,62 +1,103 @@
-"""The names on tables and data frames, without importing pandas or Polars."""
+"""Data frames and series of any library. This is the only module that imports narwhals."""
 
-from collections import Counter
-from dataclasses import replace
+from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 
-from covey._result import brief
-from covey._types import Data, Names
-from covey.table import Table
+from covey._input.columns import Column, array_column, coded, factorized
+from covey._types import Array, Names
 
 
-def library(X: object) -> str:
-    """The package that defines the type of X, or the nearest of its bases that covey knows."""
-    if type(X) is np.ndarray:
-        return "numpy"
-    for cls in type(X).__mro__:
-        package = cls.__module__.partition(".")[0]
-        if package in ("numpy", "pandas", "polars", "dask", "scipy"):
-            return package
-    return ""
+class Frame:
+    """A frame, or a series as a frame of one column."""
+
+    def __init__(self, frame: Any, columns: tuple[str, ...], is_series: bool = False) -> None:
+        self._frame, self.columns, self.is_series = frame, columns, is_series
+        self.shape: tuple[int, ...] = (len(frame),) if is_series else frame.shape
+
+    @property
+    def row_names(self) -> Names:
+        index = nw.maybe_get_index(self._frame)
+        if index is None or (getattr(index, "start", None), getattr(index, "step", None)) == (0, 1):
+            return None
+        return tuple(map(str, index.tolist()))
+
+    def take(self, positions: list[int]) -> "Frame":
+        return Frame(self._frame[:, positions], tuple(self.columns[j] for j in positions))
+
+    def cells(self) -> Array:
+        """The values of a series, each in its own type."""
+        return np.array(self._frame[:, 0].to_list(), object)
+
+    def numbers(self) -> Array | None:
+        """All values at once, if the columns are plain numbers and NumPy has one type for them."""
+        kinds = set(self._frame.schema.values())
+        if not all(kind.is_integer() or kind.is_float() for kind in kinds):
+            return None
+        array: Array = self._frame.to_numpy()
+        return array.reshape(self.shape) if array.dtype.kind in "iuf" else None
+
+    def column(self, position: int, categorical: bool) -> Column:
+        """With `categorical`, numbers and times are levels too."""
+        series = self._frame[:, position]
+        if hasattr(getattr(series.to_native(), "dtype", None), "pyarrow_dtype"):
+            import pyarrow  # pandas hides the order of an Arrow dictionary
+
+            series = nw.from_native(pyarrow.chunked_array(series.to_arrow()), series_only=True)
+        kind = series.dtype
+        if kind in (nw.Categorical, nw.Enum):
+            return _categories(series)
+        if not categorical and (kind.is_float() or kind in (nw.Datetime, nw.Duration)):
+            values = (series.cast(nw.Float64) if kind.is_float() else series).to_numpy()
+            return array_column(values, categorical)
+        if kind.is_integer() and not series.null_count():
+            return array_column(series.to_numpy(), categorical)
+        return _factorized(series)
+
+    def like(self, original: Any, values: Array) -> Any:
+        """A frame like the `original` that this one was made from, but with these values."""
+        library = self._frame.implementation
+        if library.is_pandas_like():
+            return type(original)(
+                values, index=original.index, columns=original.columns, copy=False
+            )
+        return nw.from_numpy(values, list(self.columns), backend=library).to_native()
 
 
-def is_frame(X: object) -> bool:
-    return library(X) in ("pandas", "polars") and hasattr(X, "columns")
+def _factorized(series: Any) -> Column:
+    if not series.implementation.is_pandas_like():
+        return factorized(series.to_list())
+    codes, levels = series.to_native().factorize()  # many times quicker than a Python dictionary
+    return coded(codes, levels.tolist())
 
 
-def is_series(X: object) -> bool:
-    return library(X) in ("pandas", "polars") and type(X).__name__ == "Series"
+def _categories(series: Any) -> Column:
+    column = _factorized(series)
+    if not nw.is_ordered_categorical(series):
+        return column._replace(kind="category")
+    order = series.cat.get_categories() if series.dtype == nw.Categorical else None
+    levels = list(series.dtype.categories) if order is None else order.to_list()
+    rank = {level: i for i, level in enumerate(levels)}
+    return coded(
+        column.mapped([rank[level] for level in column.levels or ()], -1), levels, "ordered"
+    )
 
 
-def column_names(X: Data) -> Names:
-    if isinstance(X, Table):
-        return X.columns
-    return tuple(map(str, X.columns)) if is_frame(X) else None
-
-
-def row_names(X: Data) -> Names:
-    if isinstance(X, Table):
-        return X.names
-    if library(X) != "pandas" or not hasattr(X, "iloc"):
+def as_frame(X: Any, name: str) -> Frame | None:
+    """None if X is no frame or series."""
+    labels = None
+    if nw.dependencies.is_pandas_like_dataframe(X):
+        labels = X.columns
+        if not labels.is_unique or labels.nlevels > 1:  # narwhals takes neither
+            X = X.set_axis(range(len(labels)), axis=1)
+    wrapped = nw.from_native(X, pass_through=True, allow_series=True)
+    if isinstance(wrapped, nw.LazyFrame):
+        raise TypeError(
+            f"{name} is a lazy frame, whose rows are not computed yet: pass {name}.collect()"
+        )
+    if isinstance(wrapped, nw.Series):
+        return Frame(wrapped.alias("values").to_frame(), ("values",), is_series=True)
+    if not isinstance(wrapped, nw.DataFrame):
         return None
-    counts_rows = type(X.index).__name__ == "RangeIndex" and (X.index.start, X.index.step) == (0, 1)
-    return None if counts_rows else tuple(map(str, X.index.tolist()))
-
-
-def aligned(X: Data, expected: Names, name: str = "X") -> Data:
-    """X with the expected columns in their order, if both sides have names."""
-    if expected and len(expected) > 1 and is_series(X) and {*expected} <= {*(row_names(X) or ())}:
-        X = X.to_frame().T.infer_objects()  # one row of a frame
-    given = column_names(X)
-    if expected is None or given is None or given == expected:
-        return X
-    if missing := [column for column in expected if column not in given]:
-        raise ValueError(f"{name} lacks the columns {brief(missing)}; it has {brief(given)}")
-    counts = Counter(given) | Counter(expected)
-    if repeated := [column for column in expected if counts[column] > 1]:
-        raise ValueError(f"cannot match the columns of {name}: {repeated[0]!r} names more than one")
-    positions = [given.index(column) for column in expected]
-    if isinstance(X, Table):
-        return replace(X, data=X.data[:, positions], columns=expected)
-    return X.iloc[:, positions] if library(X) == "pandas" else X[:, positions]
+    return Frame(wrapped, tuple(map(str, wrapped.columns if labels is None else labels)))

@@ -16,6 +16,7 @@ def in_shell_words(message: str) -> str:
     message = re.sub(r"(^|but )[XB] (has|lacks|is)", r"\1the input \2", message)
     message = re.sub(r"column \d+ \(('.*?')\)", r"column \1", message)
     message = message.replace("header=True", "--header").replace("header=False", "--no-header")
+    message = message.replace("n_bins=None", "--n-bins 0")
     message = message.replace(
         "Leave that column out", "Leave that column out with --drop or --target"
     )

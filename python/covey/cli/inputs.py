@@ -138,9 +138,9 @@ class Job:
             known = column.values[column.values >= 0]
             if not known.size:
                 return None
-            if all(type(level) in (int, float) for level in column.levels or ()):
-                return float(np.array(column.levels)[known].mean())
-            return (column.levels or ())[np.bincount(known).argmax()]
+            if all(type(level) in (int, float) for level in column.plain_levels):
+                return float(np.array(column.plain_levels)[known].mean())
+            return column.plain_levels[np.bincount(known).argmax()]
 
         parts = (
             self.table.data[labels == cluster].reshape(-1, len(self.columns))
@@ -172,7 +172,7 @@ class Job:
             for row in rows:
                 counts = np.bincount(classes.values[labels == row[0]] + 1)
                 row.append(
-                    f"{['none', *(classes.levels or ())][counts.argmax()]} "
+                    f"{['none', *classes.plain_levels][counts.argmax()]} "
                     f"({counts.max() / row[1]:.0%})"
                 )
         if of_rows:

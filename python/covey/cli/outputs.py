@@ -5,12 +5,11 @@ import math
 import os
 import sys
 from argparse import Namespace
-from contextlib import ExitStack
 from typing import Any, BinaryIO
 
 from covey._extras import need
 from covey.cli.report import Report
-from covey.io.atomic import replacing
+from covey.io.atomic import Drafts
 
 _PICTURES = ("png", "svg", "pdf", "eps", "jpg", "jpeg", "tif", "tiff")
 
@@ -70,10 +69,10 @@ def _jsonable(value: Any) -> Any:
 
 
 def deliver(report: Report, options: Namespace) -> None:
-    with ExitStack() as files:
+    with Drafts() as drafts:
 
         def opened(path: str) -> BinaryIO:
-            return sys.stdout.buffer if path == "-" else files.enter_context(replacing(path))
+            return sys.stdout.buffer if path == "-" else drafts.open(path)
 
         if options.plot and report.draw:
             report.draw().figure.savefig(
@@ -90,6 +89,7 @@ def deliver(report: Report, options: Namespace) -> None:
             opened(options.newick).write(report.newick().encode() + b"\n")
         if options.output and report.write:
             report.write(opened(options.output), options.output)
+        sys.stdout.flush()
     if options.json:
         print(json.dumps(_jsonable(report.facts | {"notes": report.notes})))
         return

@@ -216,7 +216,7 @@ def _add_partitions(commands: Any) -> None:
         "choose-k iris --plot errors.png",
     )
     choose.add_argument(
-        "-k", "--max-k", type=int, default=10, help="the largest k to try (default: 10)"
+        "-k", "--max-k", type=int, help="the largest k to try (default: until the answer is clear)"
     )
     choose.add_argument("--criterion", choices=CRITERIA, default="auto")
     som = _command(
@@ -253,6 +253,13 @@ def _add_partitions(commands: Any) -> None:
     condorcet.add_argument("--max-passes", type=int, default=20, metavar="N")
     condorcet.add_argument(
         "--tol", type=float, default=0, help="stop when a smaller share of the records moves"
+    )
+    condorcet.add_argument(
+        "--n-bins",
+        type=int,
+        default=3,
+        metavar="N",
+        help="ranges for a column of measurements (default: 3); 0 takes all values as they are",
     )
     _table(condorcet, scaled=False)
     predict = _command(

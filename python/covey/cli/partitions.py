@@ -6,8 +6,11 @@ import numpy as np
 
 import covey as cv
 from covey._input.columns import factorized
+from covey._result import brief
 from covey.cli.inputs import Job, execution
 from covey.cli.report import Report
+
+_SHOWN_KS = 15  # around the best
 
 
 def _report_partition(job: Job, partition: cv.Partition, options: Namespace) -> Report:
@@ -53,17 +56,24 @@ def choose_k(options: Namespace) -> Report:
     job = Job(options)
     choice = cv.choose_k(
         job.features,
-        range(1, options.max_k + 1),
+        None if options.max_k is None else range(1, options.max_k + 1),
         criterion=options.criterion,
         seed=options.seed,
         **execution(options),
     )
-    score = "sharpness" if choice.criterion in ("auto", "knee") else choice.criterion
+    rows = list(zip(choice.ks, choice.sse, choice.scores, strict=True))
+    first = max(
+        0, min(len(rows) - _SHOWN_KS, choice.ks.tolist().index(choice.best) - _SHOWN_KS // 2)
+    )
     job.report.add_table(
-        ["k", "sse", score], list(zip(choice.ks, choice.sse, choice.scores, strict=True))
+        ["k", "sse", choice.score_name], rows[first : first + _SHOWN_KS], len(rows)
     )
     job.report.facts |= {"ks": choice.ks, "errors": choice.sse, "scores": choice.scores}
-    job.report.add(best=choice.best, knee=choice.knee, criterion=choice.criterion)
+    job.report.add(
+        best=choice.best, knee=choice.knee, criterion=choice.criterion, clustered=choice.clustered
+    )
+    job.report.facts |= {"groups": choice.groups, "remarks": choice.remarks}
+    job.report.lines += choice.remarks
     report = _report_partition(job, choice.partition, options)
     report.draw = choice.plot
     return report
@@ -110,8 +120,11 @@ def condorcet(options: Namespace) -> Report:
         max_passes=options.max_passes,
         max_clusters=options.max_clusters,
         tol=options.tol,
+        n_bins=options.n_bins or None,
         **execution(options),
     )
+    if cut := [job.columns[j] for j, edges in enumerate(result.edges) if edges is not None]:
+        job.report.notes.append(f"cut the measurements {brief(cut)} into ranges")
     job.keep(result)
     job.describe(result.labels, result.modes)
     job.report.add(

@@ -6,6 +6,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 import covey as cv
+from covey._input.dataset import dataset
 from covey._input.metrics import condensed
 from covey.cli.inputs import Job, execution
 from covey.cli.report import Report, cell
@@ -90,7 +91,7 @@ def distances(options: Namespace) -> Report:
     job = Job(options)
     metric, report = options.metric or "euclidean", job.report
     D = (
-        condensed(job.table)
+        condensed(dataset(job.table))
         if metric == "precomputed"
         else cv.pdist(job.features, metric, p=options.p, **execution(options))
     )

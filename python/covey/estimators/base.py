@@ -7,7 +7,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from covey._input.arrays import is_masked, plain_array
+from covey._input.dataset import Dataset, dataset
 from covey._types import Array, Data, Seed
+
+
+def _has_columns(X: Data) -> bool:
+    return hasattr(type(X), "columns")
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -19,10 +24,24 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         # The core looks for NaN and infinity itself, on all threads.
         rules = {"dtype": [np.float64, np.float32], "ensure_all_finite": False} | rules
+        if _has_columns(X) and rules["dtype"] is not None:
+            return self._opened(X, fitting).points()  # scikit-learn would take dates for numbers
         rows: Array = validate_data(
             self, plain_array(X, "X") if is_masked(X) else X, reset=fitting, **rules
         )
         return rows
+
+    def _opened(self, X: Data, fitting: bool) -> Dataset:
+        """A table whose columns keep their kinds."""
+        if not fitting:
+            check_is_fitted(self)
+        if isinstance(X, list | tuple):
+            X = plain_array(X, "X")
+        if not _has_columns(X):
+            return dataset(self._validated(X, fitting, dtype=None))
+        data = dataset(X)
+        validate_data(self, X, reset=fitting, skip_check_array=True)
+        return Dataset(data.cells, data.name, data.columns)
 
     def _seed(self) -> Seed:
         if isinstance(self.random_state, np.random.RandomState):

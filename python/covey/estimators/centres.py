@@ -1,20 +1,44 @@
 """The estimators whose model is a set of centres."""
 
 import warnings
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
 
 import covey as cv
 from covey import _core
-from covey._input.arrays import same_type, weights
+from covey._errors import TooFewDistinctRows
+from covey._input.arrays import same_type
 from covey._input.chunks import nearest
+from covey._input.dataset import weights
 from covey._types import Array, Data
 from covey.estimators.base import Estimator
 
-_FEW_ROWS = 100
+Fitted = TypeVar("Fitted", bound=cv.Partition)
+
+
+def _weights(sample_weight: Data, rows: Array) -> Array | None:
+    """One number stands for every row."""
+    if isinstance(sample_weight, int | float | np.number):
+        sample_weight = np.full(len(rows), sample_weight)
+    return weights(sample_weight, len(rows))
+
+
+def _with_enough_rows(fit: Callable[[int], Fitted], k: int, rows: Array) -> Fitted:
+    """Like scikit-learn: too few rows are an error, but too few different ones only a warning."""
+    if isinstance(k, int | np.integer) and k > len(rows):
+        raise ValueError(f"n_samples={len(rows)} should be >= n_clusters={k}")
+    try:
+        return fit(k)
+    except TooFewDistinctRows as error:
+        message = f"only {error.distinct} distinct rows were found, for n_clusters={k}"
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        return fit(error.distinct)
 
 
 class _Centres(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
@@ -22,19 +46,12 @@ class _Centres(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  #
         raise NotImplementedError
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
-        rows = distinct = self._validated(X, True, order="C")
-        given = masses = weights(sample_weight, len(rows))
-        if len(rows) <= _FEW_ROWS and np.isfinite(rows).all():
-            # Few rows leave many optima. In this form a weight and a repeat reach the same one.
-            _core.check_weights(np.ones(1) if given is None else given)
-            distinct, inverse = np.unique(rows, axis=0, return_inverse=True)
-            masses = np.bincount(inverse.ravel(), given).astype(float)
-            distinct, masses = distinct[masses > 0], masses[masses > 0]
-        self._rows_seen = len(rows)
-        found = self._centres(distinct, masses)
+        rows = self._validated(X, True, order="C")
+        given = _weights(sample_weight, rows)
+        found = self._centres(rows, given)
         self.cluster_centers_ = np.array(getattr(found, "centers", found))
         self._n_features_out = len(self.cluster_centers_)
-        if isinstance(found, cv.Partition) and distinct is rows:
+        if isinstance(found, cv.Partition):
             self.labels_, self.inertia_ = np.array(found.labels), found.sse
         else:
             self.labels_, self.inertia_ = self._nearest(rows), self._error(rows, given)
@@ -61,24 +78,13 @@ class _Centres(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  #
 
     def score(self, X: Data, y: Data = None, sample_weight: Data = None) -> float:
         """Minus the sum of squared distances to the nearest centres."""
-        return -self._error(self._validated(X, False, order="C"), weights(sample_weight))
+        rows = self._validated(X, False, order="C")
+        return -self._error(rows, _weights(sample_weight, rows))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-    def _reachable(self, k: int, rows: Array) -> int:
-        """Like scikit-learn, refuse too few rows; of a few merged rows, warn if too few differ."""
-        if k > self._rows_seen:
-            raise ValueError(f"n_samples={self._rows_seen} should be >= n_clusters={k}")
-        if k > len(rows):
-            warnings.warn(
-                f"only {len(rows)} rows differ, for n_clusters={k}",
-                ConvergenceWarning,
-                stacklevel=4,
-            )
-        return min(k, len(rows))
 
 
 class KMeans(ClusterMixin, _Centres):  # type: ignore[misc]
@@ -112,22 +118,38 @@ class KMeans(ClusterMixin, _Centres):  # type: ignore[misc]
         self.verbose, self.copy_x, self.algorithm = verbose, copy_x, algorithm
 
     def _centres(self, rows: Array, sample_weight: Array | None) -> cv.Partition:
-        named = isinstance(self.init, str)
-        partition = cv.kmeans(
-            rows,
-            self._reachable(self.n_clusters, rows),
-            method=self.method,
-            init="forgy" if named and self.init == "random" else self.init,
-            refine=named if self.refine is None else self.refine,
-            n_init=1 if self.n_init == "auto" else int(self.n_init),
-            max_iter=self.max_iter,
-            tol=self.tol,
-            sample_weight=sample_weight,
-            seed=self._seed(),
-            threads=self._threads(),
-        )
+        is_random = callable(self.init) or (isinstance(self.init, str) and self.init == "random")
+        runs = (10 if is_random else 1) if self.n_init == "auto" else int(self.n_init)
+
+        def run(k: int, init: Any, n_init: int) -> cv.Partition:
+            return cv.kmeans(
+                rows,
+                k,
+                method=self.method,
+                init=init,
+                refine=isinstance(self.init, str) if self.refine is None else self.refine,
+                n_init=n_init,
+                max_iter=self.max_iter,
+                tol=self.tol,
+                sample_weight=sample_weight,
+                seed=self._seed(),
+                threads=self._threads(),
+            )
+
+        def fit(k: int) -> cv.Partition:
+            if callable(self.init):
+                random = check_random_state(self.random_state)
+                starts = (self.init(rows, k, random_state=random) for _ in range(runs))
+                return min((run(k, start, 1) for start in starts), key=lambda fit: fit.sse)
+            if isinstance(self.init, str):
+                return run(k, "forgy" if is_random else self.init, runs)
+            return run(k, self.init if k == self.n_clusters else self.init[:k], 1)
+
+        partition = _with_enough_rows(fit, self.n_clusters, rows)
         self.n_iter_ = partition.n_iter
-        return partition
+        # Spare centres repeat the others, and so get no row.
+        centers = np.resize(partition.centers, (self.n_clusters, rows.shape[1]))
+        return replace(partition, centers=centers)
 
 
 class Isodata(ClusterMixin, _Centres):  # type: ignore[misc]
@@ -154,14 +176,13 @@ class Isodata(ClusterMixin, _Centres):  # type: ignore[misc]
             name: getattr(self, name)
             for name in ("min_size", "max_std", "min_distance", "max_merges", "max_iter")
         }
-        k = self._reachable(self.n_clusters, rows)
-        result = cv.isodata(
-            rows,
-            k,
-            **limits,
-            sample_weight=sample_weight,
-            seed=self._seed(),
-            threads=self._threads(),
+        options: dict[str, Any] = {
+            "sample_weight": sample_weight,
+            "seed": self._seed(),
+            "threads": self._threads(),
+        }
+        result = _with_enough_rows(
+            lambda k: cv.isodata(rows, k, **limits | options), self.n_clusters, rows
         )
         self.n_iter_, self.n_clusters_, self.history_ = (
             result.n_iter,

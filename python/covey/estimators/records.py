@@ -13,8 +13,8 @@ from covey.estimators.base import Estimator
 class Condorcet(ClusterMixin, Estimator):  # type: ignore[misc]
     """`covey.condorcet`. The result is `partition_`.
 
-    No two measurements are ever equal, so a column with fractions is first cut into `n_bins`
-    ranges by k-means. None leaves every column as it is.
+    No two measurements are ever equal, so a column of them is first cut into `n_bins` ranges by
+    k-means. None leaves every column as it is.
 
     >>> Condorcet().fit_predict([["a", "x"], ["b", "y"], ["a", "x"]]).tolist()
     [0, 1, 0]
@@ -31,38 +31,16 @@ class Condorcet(ClusterMixin, Estimator):  # type: ignore[misc]
         self.max_passes, self.max_clusters = max_passes, max_clusters
         self.tol, self.n_bins = tol, n_bins
 
-    def _binned(self, rows: Array) -> Array:
-        records = rows.astype(object if rows.dtype == object else float) if self.bins_ else rows
-        for j, bins in self.bins_.items():
-            values = rows[:, j].astype(float)
-            known = ~np.isnan(values)
-            records[known, j] = bins.encode(values[known, None]) if known.any() else 0
-        return records
-
     def fit(self, X: Data, y: Data = None) -> Self:
-        rows = self._validated(X, True, dtype=None)
-        self.bins_: dict[int, cv.Codebook] = {}
-        for j, column in enumerate(rows.T if self.n_bins and rows.dtype.kind in "fO" else ()):
-            if self.n_bins and (
-                rows.dtype.kind == "f" or all(isinstance(x, float) for x in column)
-            ):
-                values = column.astype(float)
-                if ((known := values[~np.isnan(values)]) != np.round(known)).any():
-                    self.bins_[j] = cv.lbg(known, self.n_bins)
-        self.partition_ = result = cv.condorcet(
-            self._binned(rows),
-            max_passes=self.max_passes,
-            max_clusters=self.max_clusters,
-            tol=self.tol,
-        )
+        self.partition_ = result = cv.condorcet(self._opened(X, True), **self.get_params())
         self.labels_, self.cluster_centers_ = np.array(result.labels), result.modes
         self.n_clusters_, self.n_iter_ = len(result.sizes), result.n_passes
         return self
 
     def predict(self, X: Data) -> Array:
         """The cluster that each record scores highest with."""
-        rows = self._validated(X, False, dtype=None)
-        return self.partition_.predict(self._binned(rows))
+        data = self._opened(X, False)
+        return self.partition_.predict(data)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,19 +1,21 @@
 """The estimators that cut a tree."""
 
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClusterMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 import covey as cv
-from covey._input.chunks import nearest
-from covey._input.frames import is_frame
+from covey import _core
+from covey._input.arguments import Execution
+from covey._input.dataset import Dataset, dataset, refuse_distances
+from covey._input.metrics import AMBIGUOUS, Metric, Observations
 from covey._types import Array, Data
 from covey.estimators.base import Estimator
+from covey.hierarchy.build import METHODS
 
 _ALIASES = {"l1": "cityblock", "l2": "euclidean"}
-_BLOCK = 2**22  # distances held at once by predict
 
 
 class _Tree(ClusterMixin, Estimator):  # type: ignore[misc]
@@ -24,18 +26,20 @@ class _Tree(ClusterMixin, Estimator):  # type: ignore[misc]
     def _grow(self, rows: Data, metric: str) -> cv.Dendrogram:
         raise NotImplementedError
 
-    def _rows(self, X: Data, fitting: bool) -> Any:
-        if self.metric == "gower" and is_frame(X):  # an array would lose the kinds of the columns
-            return validate_data(self, X, reset=fitting, skip_check_array=True)
-        return self._validated(X, fitting, **({"dtype": None} if self.metric == "gower" else {}))
+    def _data(self, X: Data, fitting: bool) -> Dataset:
+        if self.metric == "gower":
+            return self._opened(X, fitting)
+        return dataset(self._validated(X, fitting))
 
     def fit(self, X: Data, y: Data = None) -> Self:
         if (self.n_clusters is None) == (self.distance_threshold is None):
             raise ValueError("exactly one of n_clusters and distance_threshold must be None")
-        rows = self._rows(X, True)
-        if (self.n_clusters or 0) > len(rows):
-            raise ValueError(f"n_samples={len(rows)} should be >= n_clusters={self.n_clusters}")
-        self.tree_ = tree = self._grow(rows, _ALIASES.get(self.metric, self.metric))
+        data, metric = self._data(X, True), _ALIASES.get(self.metric, self.metric)
+        if (self.n_clusters or 0) > data.shape[0]:
+            raise ValueError(f"n_samples={data.shape[0]} should be >= n_clusters={self.n_clusters}")
+        if self.metric == "euclidean" and data.shape[0] > 2:  # the default, so perhaps not meant
+            refuse_distances(data, AMBIGUOUS.format("l2"))
+        self.tree_ = tree = self._grow(data, metric)
         # scikit-learn merges below the threshold, not at it.
         below = (
             None
@@ -49,41 +53,22 @@ class _Tree(ClusterMixin, Estimator):  # type: ignore[misc]
             tree.heights,
             1,
         )
-        self._fitted_rows = (
-            None
-            if self.metric == "precomputed"
-            else rows.clone()
-            if hasattr(rows, "clone")
-            else rows.copy()
-        )
+        self._fitted = None if metric == "precomputed" else deepcopy(Observations(data, metric))
         return self
 
     def predict(self, X: Data) -> Array:
-        """The cluster of each row's nearest fitted row.
+        """The nearest cluster, as the linkage measures it. A fitted row keeps its label.
 
         With a precomputed metric, X holds the distances to the fitted rows.
         """
-        check_is_fitted(self)
-        rows, metric = self._rows(X, False), _ALIASES.get(self.metric, self.metric)
-        if self._fitted_rows is None:
-            neighbours = np.asarray_chkfinite(rows).argmin(axis=1)
-        elif metric == "euclidean":
-            neighbours = nearest(rows, self._fitted_rows, None, (self._threads() or 0, None))
-        else:
-            step = (
-                len(rows) if metric == "gower" else 1 + _BLOCK // self.n_leaves_
-            )  # ranges span all rows
-            blocks = (rows[start : start + step] for start in range(0, len(rows), step))
-            neighbours = np.concatenate(
-                [
-                    cv.cdist(block, self._fitted_rows, metric, threads=self._threads()).argmin(
-                        axis=1
-                    )
-                    for block in blocks
-                ]
+        data = self._data(X, False)
+        fitted, rows = self._fitted.beside(data) if self._fitted else (None, data.floats())
+        metric = self._fitted.metric if self._fitted else Metric()
+        method = METHODS.index(self.tree_.method if self.tree_.method in METHODS else "average")
+        with Execution(self._threads()) as execution:
+            return _core.nearest_cluster(
+                fitted, self.tree_.matrix, self.labels_, rows, method, metric, execution
             )
-        labels: Array = self.labels_[neighbours]
-        return labels
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -95,7 +80,8 @@ class _Tree(ClusterMixin, Estimator):  # type: ignore[misc]
 class AgglomerativeClustering(_Tree):
     """`covey.linkage` and a cut. The tree is `tree_`.
 
-    The whole tree and its `distances_` are always computed, whatever the two options say.
+    The whole tree and its `distances_` are always computed, whatever the two options say, and
+    nothing is cached in `memory`.
 
     >>> AgglomerativeClustering(2).fit_predict([[0], [1], [10]]).tolist()
     [0, 0, 1]
@@ -108,6 +94,8 @@ class AgglomerativeClustering(_Tree):
         metric: str = "euclidean",
         linkage: str = "ward",
         distance_threshold: float | None = None,
+        memory: Any = None,
+        connectivity: Any = None,
         compute_full_tree: bool | str = "auto",
         compute_distances: bool = False,
         n_jobs: int | None = None,
@@ -115,8 +103,11 @@ class AgglomerativeClustering(_Tree):
         self.n_clusters, self.metric, self.linkage = n_clusters, metric, linkage
         self.distance_threshold, self.n_jobs = distance_threshold, n_jobs
         self.compute_full_tree, self.compute_distances = compute_full_tree, compute_distances
+        self.memory, self.connectivity = memory, connectivity
 
     def _grow(self, rows: Data, metric: str) -> cv.Dendrogram:
+        if self.connectivity is not None:
+            raise ValueError("connectivity must be None: covey merges any two clusters")
         return cv.linkage(rows, self.linkage, metric, threads=self._threads())
 
 

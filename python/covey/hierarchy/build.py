@@ -4,8 +4,7 @@ from typing import Any
 
 from covey import _core
 from covey._input.arguments import Execution, choice, number
-from covey._input.arrays import weights
-from covey._input.frames import row_names
+from covey._input.dataset import Dataset, dataset, weights
 from covey._input.metrics import observations_or_distances
 from covey._types import Array, Data, Names, Progress
 from covey.hierarchy.dendrogram import Dendrogram
@@ -13,8 +12,8 @@ from covey.hierarchy.dendrogram import Dendrogram
 METHODS = ("single", "complete", "average", "weighted", "centroid", "median", "ward", "genie")
 
 
-def _leaf_names(X: Data, linkage_matrix: Array) -> Names:
-    names = row_names(X)
+def _leaf_names(data: Dataset, linkage_matrix: Array) -> Names:
+    names = data.names
     return names if names and len(names) == len(linkage_matrix) + 1 else None
 
 
@@ -40,11 +39,12 @@ def linkage(
     [1.0, 2.0, 4.0]
     """
     kind = choice("method", method, METHODS)
-    array, chosen = observations_or_distances(X, metric, p, column_weights, threads)
+    data = dataset(X)
+    array, chosen = observations_or_distances(data, metric, p, column_weights, threads)
     threshold = number("gini_threshold", gini_threshold)
     with Execution(threads, progress) as execution:
         Z = _core.linkage(array, kind, chosen, weights(sample_weight), threshold, execution)
-    return Dendrogram(Z, _leaf_names(X, Z), METHODS[kind])
+    return Dendrogram(Z, _leaf_names(data, Z), METHODS[kind])
 
 
 def diana(
@@ -63,7 +63,8 @@ def diana(
     >>> diana([[0], [1], [3], [7]]).heights.tolist()
     [1.0, 3.0, 7.0]
     """
-    array, chosen = observations_or_distances(X, metric, p, column_weights, threads)
+    data = dataset(X)
+    array, chosen = observations_or_distances(data, metric, p, column_weights, threads)
     with Execution(threads, progress) as execution:
         Z = _core.diana(array, chosen, execution)
-    return Dendrogram(Z, _leaf_names(X, Z), "diana")
+    return Dendrogram(Z, _leaf_names(data, Z), "diana")

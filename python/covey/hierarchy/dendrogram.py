@@ -7,7 +7,7 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution, integer, number
-from covey._input.arrays import floats
+from covey._input.dataset import dataset, floats
 from covey._input.metrics import condensed
 from covey._result import Result, record
 from covey._types import Array, Data, Names, Progress
@@ -21,6 +21,7 @@ class Dendrogram(Result):
     """A binary tree over n leaves. Merge i makes node n + i.
 
     `np.asarray(tree)` is SciPy's linkage matrix, and SciPy's functions take the tree as it is.
+    Indexing, `len` and `shape` are those of that matrix.
     """
 
     matrix: Array
@@ -40,7 +41,21 @@ class Dendrogram(Result):
         return Dendrogram(matrix, labels)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.array(self.matrix, dtype) if copy else np.asarray(self.matrix, dtype)
+        # Older SciPy refuses a matrix that it may not write to.
+        return np.asarray(self.matrix, dtype) if copy is False else np.array(self.matrix, dtype)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.matrix[index]
+
+    def __len__(self) -> int:
+        return len(self.matrix)
+
+    def __bool__(self) -> bool:
+        return True  # even with one leaf, and so no merge
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.matrix.shape)
 
     def __repr__(self) -> str:
         method = f", method={self.method!r}" if self.method else ""
@@ -98,7 +113,7 @@ class Dendrogram(Result):
         """How well the tree keeps the distances D, square or condensed: Pearson's r."""
         with Execution(threads) as execution:
             return _core.cophenetic_correlation(
-                self.matrix, condensed(D, "D", threads, self.names), execution
+                self.matrix, condensed(dataset(D, "D"), threads, self.names), execution
             )
 
     def optimal_order(
@@ -107,7 +122,7 @@ class Dendrogram(Result):
         """The same tree, turned so that the distances D between neighbours have the least sum."""
         with Execution(threads, progress) as execution:
             matrix = _core.optimal_order(
-                self.matrix, condensed(D, "D", threads, self.names), execution
+                self.matrix, condensed(dataset(D, "D"), threads, self.names), execution
             )
         return Dendrogram(matrix, self.names, self.method)
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution
-from covey._input.columns import Column, Value, columns_of, fitted_columns
-from covey._input.frames import column_names, row_names
+from covey._input.columns import Column, Value
+from covey._input.dataset import dataset
 from covey._result import Result, brief, record
 from covey._types import Array, Data, Names, Progress
 from covey.hierarchy.dendrogram import Dendrogram
@@ -31,9 +31,8 @@ def _folded(level: Value) -> Value:
 
 
 def _two_levels(column: Column, label: object) -> tuple[Value, ...]:
-    used = [
-        (column.levels or ())[code] for code in np.flatnonzero(np.bincount(column.values + 1)[1:])
-    ]
+    levels = column.plain_levels
+    used = [levels[code] for code in np.flatnonzero(np.bincount(column.values + 1)[1:])]
     distinct = {_folded(level): level for level in reversed(used)}
     if len(distinct) > 2:
         raise ValueError(
@@ -49,11 +48,11 @@ def _bits(columns: list[Column], levels: tuple[tuple[Value, ...], ...], names: N
     bits = np.empty((len(columns), len(columns[0].values)), np.int8)
     for j, (column, pair) in enumerate(zip(columns, levels, strict=True)):
         known = [_folded(level) for level in pair]
-        codes = {v: known.index(_folded(v)) for v in column.levels or () if _folded(v) in known}
+        codes = {v: known.index(_folded(v)) for v in column.plain_levels if _folded(v) in known}
         bits[j] = column.recoded(codes, 2 if len(pair) == 2 else 0, -1)
         if bits[j].max() > 1:
             row = int(bits[j].argmax())
-            value, label = (column.levels or ())[column.values[row]], names[j] if names else j
+            value, label = column.plain_levels[column.values[row]], names[j] if names else j
             raise ValueError(
                 f"row {row} has {value!r} in column {label!r}, not one of {brief(pair)}"
             )
@@ -85,7 +84,7 @@ class Mona(Result):
 
     def predict(self, B: Data) -> Array:
         """The group that the rules lead each new row to."""
-        columns = fitted_columns(B, len(self.levels), self.columns)
+        columns = dataset(B, "B").new_categories(len(self.levels), self.columns)
         return _core.mona_predict(_bits(columns, self.levels, self.columns), self.nodes, self.fills)
 
     def _lines(self, max_depth: int | None) -> Iterator[str]:
@@ -143,10 +142,11 @@ def mona(B: Data, *, threads: int | None = None, progress: Progress = False) -> 
       column 1 = 1: cluster 1 (1 row)
     column 0 = 1: cluster 2 (1 row)
     """
-    names, columns = column_names(B), columns_of(B, "B", categorical=True)
+    data = dataset(B, "B")
+    names, columns = data.columns, data.categories()
     levels = tuple(
         _two_levels(column, names[j] if names else j) for j, column in enumerate(columns)
     )
     with Execution(threads, progress) as execution:
         labels, Z, nodes, fills = _core.mona(_bits(columns, levels, names), execution)
-    return Mona(labels, Dendrogram(Z, row_names(B), "mona"), nodes, fills, levels, names)
+    return Mona(labels, Dendrogram(Z, data.names, "mona"), nodes, fills, levels, names)

@@ -9,10 +9,11 @@ from covey.hierarchy.dendrogram import Dendrogram
 
 # Unquoted, an underscore would be read back as a space.
 _PLAIN = re.compile(r"[A-Za-z0-9.+-]+")
+_BREAK = re.compile(r"\r\n|[\x00-\x1f\x85\u2028\u2029]")  # readers take a line for a tree
 
 
 def _quoted(name: str) -> str:
-    return name if _PLAIN.fullmatch(name) else "'" + name.replace("'", "''") + "'"
+    return name if _PLAIN.fullmatch(name) else "'" + _BREAK.sub(" ", name).replace("'", "''") + "'"
 
 
 def newick(tree: Dendrogram) -> str:

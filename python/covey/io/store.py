@@ -91,7 +91,8 @@ def _is_consistent(result: Any) -> bool:
         case CondorcetPartition(labels=labels, mode_codes=modes, records=records, levels=levels):
             counts = [len(values) for values in levels]
             return (
-                _within(labels, 0, len(modes))
+                len(result.edges) in (0, len(levels))
+                and _within(labels, 0, len(modes))
                 and _within(modes, -1, counts)
                 and _within(records, -1, counts)
             )
@@ -120,7 +121,10 @@ def _rebuild(entry: Any, arrays: Any) -> Any:
         array: Array = arrays[entry["array"]]
         return np.ascontiguousarray(array, array.dtype.newbyteorder("="))
     cls, expected = _TYPES[entry["type"]]
-    result = cls(**{name: _rebuild(field, arrays) for name, field in entry["fields"].items()})
+    fields = {name: _rebuild(field, arrays) for name, field in entry["fields"].items()}
+    if cls is KChoice:  # 0.1 stored neither of these
+        fields = {"clustered": fields["best"] > 1, "groups": None} | fields
+    result = cls(**fields)
     for name, form in expected.items():
         if (getattr(result, name).dtype.kind, getattr(result, name).ndim) != form:
             raise ValueError(f"its {name} has the wrong form")

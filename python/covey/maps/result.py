@@ -7,9 +7,10 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution, integer, number, seed_value
-from covey._input.arrays import new_points, same_type
+from covey._input.arrays import same_type
 from covey._input.chunks import nearest
-from covey._input.columns import Value, label_codes
+from covey._input.columns import Value
+from covey._input.dataset import dataset, label_codes
 from covey._result import Result, record
 from covey._types import Array, Data, Names, Seed
 
@@ -64,7 +65,7 @@ class SOM(Result):
         return *self.shape, self.lattice == "hexagonal", self.toroidal
 
     def _rows_and_units(self, X: Data) -> tuple[Array, Array]:
-        return same_type(new_points(X, self.weights.shape[2], self.columns), self.units)
+        return same_type(dataset(X).new_points(self.weights.shape[2], self.columns), self.units)
 
     def predict(self, X: Data, *, threads: int | None = None) -> Any:
         """Each row's best unit."""
@@ -96,7 +97,7 @@ class SOM(Result):
     def label_units(self, X: Data, y: Data) -> "SOM":
         """A copy whose units have their rows' commonest class, or else the nearest row's."""
         rows, units = self._rows_and_units(X)
-        codes, classes, _ = label_codes(y, "y", len(rows))
+        codes, _, classes = label_codes(y, "y", len(rows))
         assert classes is not None
         winners = self.predict(rows)
         pairs, votes = np.unique(winners * len(classes) + codes, return_counts=True)

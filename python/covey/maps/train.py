@@ -6,9 +6,8 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution, choice, integer, number, optional_integer, seed_value
-from covey._input.arrays import floats
 from covey._input.chunks import Chunks, rows_to_fit
-from covey._input.frames import column_names
+from covey._input.dataset import floats
 from covey._types import Data, Progress, Seed
 from covey.maps.result import SOM
 
@@ -79,7 +78,7 @@ def som(
     )
     with Execution(threads, progress) as execution:
         is_batch = MODES[options[1]] == "batch"
-        rows, weights = rows_to_fit(X, sample_weight, execution[0], is_batch)
+        rows, weights, columns, _ = rows_to_fit(X, sample_weight, execution[0], is_batch)
         if isinstance(rows, Chunks) and not is_batch:
             raise ValueError(
                 "mode='online' takes one row at a time, so it cannot run on a Dask array or a "
@@ -111,5 +110,5 @@ def som(
         LATTICES[hexagonal],
         bool(toroidal),
         epochs_run,
-        column_names(X),
+        columns,
     )

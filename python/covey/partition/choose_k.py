@@ -7,8 +7,7 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution, choice, integer, seed_value
-from covey._input.arrays import points_for_centres, weights
-from covey._input.frames import column_names, row_names
+from covey._input.dataset import dataset, points_for_centres, weights
 from covey._result import Result, brief, record
 from covey._types import Array, Data, Progress, Seed
 from covey.partition.result import Partition
@@ -21,13 +20,44 @@ CRITERIA = ("auto", "knee", "silhouette", "calinski_harabasz", "gap")
 
 @record
 class KChoice(Result):
-    """One partition, error and score for each of `ks`. A score is NaN where it is undefined."""
+    """One partition, error and score for each of `ks`. A score is NaN where it is undefined.
+
+    clustered: whether the data has more structure than one cloud would.
+    groups: how many groups clear valleys separate; 1 if there is no valley. It can lie outside
+        `ks`. It is None in a choice that covey 0.1 saved.
+    """
 
     best: int
     knee: int
     criterion: str
     scores: Array
     partitions: tuple[Partition, ...]
+    clustered: bool
+    groups: int | None
+
+    @property
+    def score_name(self) -> str:
+        """What `scores` holds."""
+        if self.criterion == "auto" and self.groups is not None:
+            return "separation"
+        return "sharpness" if self.criterion in ("auto", "knee") else self.criterion
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What a reader of `best` should know."""
+        first, last = self.ks[[0, -1]]
+        if not self.clustered:
+            return ("not clustered: one cloud explains the data",)
+        remarks = []
+        if self.groups == 1:
+            remarks.append("the data is not one cloud, but no clear valley divides it")
+        if self.groups and self.groups > 1 and self.groups != self.best:
+            remarks.append(f"clear valleys separate {self.groups} groups")
+        if self.best == last and self.partition.sse > 0:
+            remarks.append("the best k is at the end of the range: a larger one may be better")
+        elif self.best == first and first > 2:
+            remarks.append("the best k is at the end of the range: a smaller one may be better")
+        return tuple(remarks)
 
     @property
     def ks(self) -> Array:
@@ -46,12 +76,11 @@ class KChoice(Result):
         return self.partition.predict(X, threads=threads)
 
     def __repr__(self) -> str:
-        return (
-            f"KChoice(best={self.best} by {self.criterion}, knee={self.knee}, ks={brief(self.ks)})"
-        )
+        head = f"best={self.best} by {self.criterion}, knee={self.knee}, ks={brief(self.ks)}"
+        return "\n  ".join([f"KChoice({head})", *self.remarks])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the error against k, with the knee and the best k marked."""
+        """Draw the error and the scores against k, with the best k marked."""
         from covey.plot.partitions import error_curve
 
         return error_curve(self, ax)
@@ -59,7 +88,7 @@ class KChoice(Result):
 
 def choose_k(
     X: Data,
-    ks: Iterable[int] = range(1, 11),
+    ks: Iterable[int] | None = None,
     *,
     criterion: str = "auto",
     sample_weight: Data = None,
@@ -69,21 +98,28 @@ def choose_k(
 ) -> KChoice:
     """Run k-means for each k and pick one. A k above the number of distinct rows is left out.
 
-    criterion: "auto" (the knee of the error curve, or 1 if the gap statistic finds no clusters
-    there), "knee", "silhouette" (quadratic in the rows), "calinski_harabasz" or "gap".
+    ks: None searches upward from 1 until well past the best k, and at most to 256.
+    criterion: "auto" (the groups that valleys separate; else the knee of the error curve, or 1 for
+        one cloud), "knee", "silhouette" (quadratic in the rows), "calinski_harabasz" or "gap".
 
-    >>> choose_k([0, 1, 2, 50, 51, 52, 90, 91, 92], range(1, 6)).best
+    >>> choose_k([0, 1, 2, 50, 51, 52, 90, 91, 92]).best
     3
     """
-    if not isinstance(ks, Iterable):
+    if not isinstance(ks, Iterable | None):
         raise TypeError(f"ks must be several integers, such as range(1, 11), not {ks!r}")
     name = criterion.replace("-", "_") if isinstance(criterion, str) else criterion
-    kind, tried = choice("criterion", name, CRITERIA), [integer("each of ks", k) for k in ks]
+    kind = choice("criterion", name, CRITERIA)
+    tried = None if ks is None else [integer("each of ks", k) for k in ks]
+    data = dataset(X)
     with Execution(threads, progress) as execution:
-        best, knee, scores, fits = _core.choose_k(
-            points_for_centres(X), tried, kind, weights(sample_weight), seed_value(seed), execution
+        best, knee, scores, fits, clustered, groups = _core.choose_k(
+            points_for_centres(data),
+            tried,
+            kind,
+            weights(sample_weight),
+            seed_value(seed),
+            execution,
         )
-    names = column_names(X), row_names(X)
-    return KChoice(
-        best, knee, CRITERIA[kind], scores, tuple(Partition(*fit, *names) for fit in fits)
-    )
+    names = data.columns, data.names
+    partitions = tuple(Partition(*fit, *names) for fit in fits)
+    return KChoice(best, knee, CRITERIA[kind], scores, partitions, clustered, groups)

@@ -4,10 +4,17 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution, integer, number, optional_integer
-from covey._input.columns import Value, columns_of, fitted_columns
-from covey._input.frames import column_names, row_names
+from covey._input.columns import Column, Value
+from covey._input.dataset import Dataset, dataset
 from covey._result import Result, brief, record
 from covey._types import Array, Data, Names, Progress
+from covey.partition.ranges import Edges, find_ranges, in_ranges
+
+
+def _ranged(data: Dataset, columns: list[Column], edges: tuple[Edges | None, ...]) -> list[Column]:
+    if not edges:
+        return columns
+    return [in_ranges(column, edges[j], data.label(j)) for j, column in enumerate(columns)]
 
 
 @record
@@ -15,6 +22,7 @@ class CondorcetPartition(Result):
     """`score` is the sum of the votes over all pairs of records within clusters.
 
     `records` holds the fitted table as positions in each column's `levels`, -1 for missing.
+    `edges` holds, for each column of measurements, where its ranges meet; None for other columns.
     """
 
     labels: Array
@@ -26,6 +34,7 @@ class CondorcetPartition(Result):
     levels: tuple[tuple[Value, ...], ...]
     columns: Names = None
     names: Names = None
+    edges: tuple[Edges | None, ...] = ()
 
     @property
     def sizes(self) -> Array:
@@ -45,7 +54,8 @@ class CondorcetPartition(Result):
 
     def predict(self, table: Data) -> Array:
         """The cluster that each new record scores highest with. It opens no new cluster."""
-        columns = fitted_columns(table, len(self.levels), self.columns)
+        data = dataset(table).aligned(self.columns)
+        columns = _ranged(data, data.new_categories(len(self.levels), self.columns), self.edges)
         codes = [
             column.recoded({level: code for code, level in enumerate(levels)}, len(levels), -1)
             for column, levels in zip(columns, self.levels, strict=True)
@@ -62,6 +72,7 @@ def condorcet(
     max_passes: int = 20,
     max_clusters: int | None = None,
     tol: float = 0,
+    n_bins: int | None = 3,
     threads: int | None = None,
     progress: Progress = False,
 ) -> CondorcetPartition:
@@ -69,6 +80,8 @@ def condorcet(
 
     A field votes +1 where two records agree and -1 where they differ; None and NaN cast no vote.
     Passes end at `max_passes`, when less than the share `tol` of the records move, or when none do.
+    A column of measurements is first cut into `n_bins` ranges by k-means, and a column of names is
+    an error. None takes every distinct value as a category.
 
     >>> condorcet([["a", "x"], ["b", "y"], ["a", "x"]]).labels.tolist()
     [0, 1, 0]
@@ -78,9 +91,12 @@ def condorcet(
         optional_integer("max_clusters", max_clusters),
         number("tol", tol),
     )
-    columns = columns_of(table, "table", categorical=True)
+    data = dataset(table, "table")
+    columns = data.categories()
+    edges = () if n_bins is None else find_ranges(data, columns, integer("n_bins", n_bins))
+    columns = _ranged(data, columns, edges)
     records = np.ascontiguousarray(np.array([column.values for column in columns]).T)
     with Execution(threads, progress) as execution:
         fit = _core.condorcet(records, *limits, execution)
-    levels = tuple(column.levels or () for column in columns)
-    return CondorcetPartition(*fit, records, levels, column_names(table), row_names(table))
+    levels = tuple(column.plain_levels for column in columns)
+    return CondorcetPartition(*fit, records, levels, data.columns, data.names, edges)

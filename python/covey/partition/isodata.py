@@ -2,8 +2,7 @@
 
 from covey import _core
 from covey._input.arguments import Execution, integer, optional_integer, optional_number, seed_value
-from covey._input.arrays import points_for_centres, weights
-from covey._input.frames import column_names, row_names
+from covey._input.dataset import dataset, points_for_centres, weights
 from covey._result import Result, record
 from covey._types import Data, Progress, Seed
 from covey.partition.kmeans import given_start, kmeans
@@ -57,12 +56,14 @@ def isodata(
     min_size: a cluster with fewer rows is discarded.
     max_std: a cluster with a larger standard deviation in any column is split.
     min_distance: centres that are closer are merged, at most `max_merges` pairs at a time.
-    Thresholds that are left out come from the data. `init` is as for `kmeans`.
+    Thresholds that are left out keep the groups that clear valleys separate, or else the k
+    clusters that were asked for. `init` is as for `kmeans`.
 
     >>> len(isodata([0, 1, 2, 50, 51, 52, 90, 91, 92], 1).centers)
     3
     """
-    rows, columns, k = points_for_centres(X), column_names(X), integer("k", k)
+    data = dataset(X)
+    rows, columns, k = points_for_centres(data), data.columns, integer("k", k)
     if isinstance(init, str):
         init = kmeans(
             rows, k, init=init, max_iter=0, sample_weight=sample_weight, seed=seed
@@ -82,4 +83,4 @@ def isodata(
             execution,
         )
     steps = tuple(IsodataStep(*step) for step in history)
-    return IsodataPartition(*fit, columns, row_names(X), steps, *thresholds)
+    return IsodataPartition(*fit, columns, data.names, steps, *thresholds)

@@ -6,9 +6,8 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution, choice, integer, optional_number, seed_value
-from covey._input.arrays import floats
 from covey._input.chunks import Chunks, rows_to_fit
-from covey._input.frames import aligned, column_names, row_names
+from covey._input.dataset import dataset
 from covey._input.options import KMeansOptions
 from covey._types import Array, Data, Names, Progress, Seed
 from covey.partition.result import Partition
@@ -18,7 +17,7 @@ STARTS = ("k-means++", "forgy", "random-partition")
 
 
 def given_start(init: Data, k: int, rows: Array | Chunks, columns: Names) -> Array:
-    start = floats(aligned(init, columns, "init"), "init")
+    start = dataset(init, "init").aligned(columns).floats()
     shape = (k, rows.shape[1])
     if start.shape != shape and (start.shape, shape[1]) != ((k,), 1):
         raise ValueError(f"init must have shape {shape}, one row per centre, not {start.shape}")
@@ -96,9 +95,8 @@ def kmeans(
         optional_number("tol", tol),
         seed_value(seed),
     )
-    columns = column_names(X)
     with Execution(threads, progress) as execution:
-        rows, weights = rows_to_fit(
+        rows, weights, columns, names = rows_to_fit(
             X, sample_weight, execution[0], METHODS[options.method] == "lloyd"
         )
         start = (
@@ -108,7 +106,7 @@ def kmeans(
             fit = _fit_chunks(rows, k, start, options, execution)
         else:
             fit = _core.kmeans(rows, k, start, options, weights, execution)
-    return Partition(*fit, columns, row_names(X))
+    return Partition(*fit, columns, names)
 
 
 def forgy(

@@ -6,8 +6,7 @@ import numpy as np
 
 from covey import _core
 from covey._input.arguments import Execution
-from covey._input.arrays import points
-from covey._input.columns import label_codes
+from covey._input.dataset import Dataset, dataset, label_codes, labels_of
 from covey._input.metrics import observations_or_distances
 from covey._result import Result, record
 from covey._types import Array, Data, Progress
@@ -15,17 +14,11 @@ from covey._types import Array, Data, Progress
 
 def _codes(labels: Data, name: str = "labels") -> Array:
     """Integers from 0 to below the number of rows, which is what the core takes."""
-    labels = getattr(labels, "labels", labels)
+    labels = labels_of(labels)
     is_integer = type(labels) is np.ndarray and labels.dtype.kind in "iu" and labels.ndim == 1
     if is_integer and labels.size and labels.min() >= 0 and labels.max() < labels.size:
         return np.ascontiguousarray(labels, np.int64)
     return label_codes(labels, name).values
-
-
-def _is_one_variable(X: Data, rows: int) -> bool:
-    if isinstance(X, list | tuple):
-        return len(X) == rows and np.ndim(X[0]) == 0
-    return getattr(X, "shape", None) == (rows,)
 
 
 @record
@@ -48,7 +41,7 @@ def scatter(X: Data, labels: Data, *, threads: int | None = None) -> Scatter:
     [[4.0]]
     """
     with Execution(threads) as execution:
-        return Scatter(*_core.scatter(points(X), _codes(labels), execution))
+        return Scatter(*_core.scatter(dataset(X).points(), _codes(labels), execution))
 
 
 def silhouette_samples(
@@ -68,11 +61,11 @@ def silhouette_samples(
     >>> silhouette_samples([[0], [2], [10]], [0, 0, 1]).tolist()
     [0.8, 0.75, 0.0]
     """
-    codes = _codes(labels)
+    data, codes = dataset(X), _codes(labels)
     # Only three items have as many distances as labels.
-    if metric != "precomputed" and len(codes) != 3 and _is_one_variable(X, len(codes)):
-        X = points(X)
-    array, chosen = observations_or_distances(X, metric, p, column_weights, threads)
+    if metric != "precomputed" and len(codes) != 3 and data.shape == (len(codes),):
+        data = Dataset(data.points(), data.name)
+    array, chosen = observations_or_distances(data, metric, p, column_weights, threads)
     with Execution(threads, progress) as execution:
         return _core.silhouette_samples(array, codes, chosen, execution)
 
@@ -112,7 +105,7 @@ def calinski_harabasz(X: Data, labels: Data, *, threads: int | None = None) -> f
     50.0
     """
     with Execution(threads) as execution:
-        return _core.calinski_harabasz(points(X), _codes(labels), execution)
+        return _core.calinski_harabasz(dataset(X).points(), _codes(labels), execution)
 
 
 def davies_bouldin(X: Data, labels: Data, *, threads: int | None = None) -> float:
@@ -122,7 +115,7 @@ def davies_bouldin(X: Data, labels: Data, *, threads: int | None = None) -> floa
     0.2
     """
     with Execution(threads) as execution:
-        return _core.davies_bouldin(points(X), _codes(labels), execution)
+        return _core.davies_bouldin(dataset(X).points(), _codes(labels), execution)
 
 
 def adjusted_rand(a: Data, b: Data) -> float:

@@ -1,12 +1,14 @@
 """The clustered heat map."""
 
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
-from covey._input.arrays import NotNumeric, points
-from covey._input.frames import column_names, row_names
+from covey._errors import NotNumeric
+from covey._input.dataset import dataset
 from covey._types import Array, Data, Names
+from covey.distance import pdist, squareform
 from covey.hierarchy.build import linkage
 from covey.hierarchy.dendrogram import Dendrogram
 from covey.plot import style
@@ -63,6 +65,32 @@ def _ticks(names: Names, order: Array) -> tuple[range, list[str]]:
     return range(len(shown)), [style.shortened(names[i] if names else i) for i in shown]
 
 
+def _tree_of_columns(values: Array, method: str, metric: str, p: float | None) -> Dendrogram:
+    """A column that has no direction counts as unrelated to all others."""
+    columns = values.T
+    unrelated = {"cosine": 1, "correlation": 1, "angular": np.pi / 2}.get(metric)
+    directed = np.ptp(columns, axis=1) > 0 if metric == "correlation" else columns.any(axis=1)
+    try:
+        if unrelated is None or directed.all():
+            return linkage(columns, method, metric, p=p)
+        distances = unrelated * (1 - np.eye(len(columns)))
+        if directed.sum() > 1:
+            distances[np.ix_(directed, directed)] = squareform(pdist(columns[directed], metric))
+        return linkage(distances, method, "precomputed")
+    except ValueError as error:
+        raise ValueError(f"the columns cannot be clustered: taken as rows, {error}") from None
+
+
+def _order(tree: Dendrogram | Literal[False], count: int, what: str) -> Array:
+    if tree is False:
+        return np.arange(count)
+    if tree.n_leaves != count:
+        raise ValueError(
+            f"the tree of the {what} has {tree.n_leaves} leaves, and X has {count} {what}"
+        )
+    return tree.leaves()
+
+
 def heatmap(
     X: Data,
     k: int | None = None,
@@ -70,31 +98,29 @@ def heatmap(
     method: str = "ward",
     metric: str = "euclidean",
     p: float | None = None,
-    row_tree: Dendrogram | None = None,
-    column_tree: Dendrogram | None = None,
+    row_tree: Dendrogram | Literal[False] | None = None,
+    column_tree: Dendrogram | Literal[False] | None = None,
     cmap: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw X with rows and columns in tree order, both trees, and k clusters of rows in colour.
 
-    Trees that are not given are built with `method`, `metric` and `p`.
+    Trees that are not given are built with `method`, `metric` and `p`. False in place of a
+    tree keeps that axis in its own order.
     """
+    data = dataset(X)
     try:
-        values = points(X)
+        values = data.points()
     except NotNumeric as error:
-        cause = str(error).partition(". Leave")[0]
-        raise NotNumeric(f"a heat map shows numbers only, and {cause}") from None
-    row_tree = row_tree or linkage(values, method, metric, p=p)
-    try:
-        column_tree = column_tree or linkage(values.T, method, metric, p=p)
-    except ValueError as error:
-        raise ValueError(f"the columns cannot be clustered: taken as rows, {error}") from None
-    if (row_tree.n_leaves, column_tree.n_leaves) != values.shape:
-        raise ValueError(
-            f"the trees have {row_tree.n_leaves} and {column_tree.n_leaves} leaves, "
-            f"and X has shape {values.shape}"
-        )
-    rows, columns = row_tree.leaves(), column_tree.leaves()
+        raise NotNumeric(f"a heat map shows numbers only, and {error.cause}", advice="") from None
+    if row_tree is None:
+        row_tree = linkage(values, method, metric, p=p)
+    if column_tree is None:
+        column_tree = _tree_of_columns(values, method, metric, p)
+    if row_tree is False and k is not None:
+        raise ValueError("k needs a tree of the rows to cut, and row_tree is False")
+    rows = _order(row_tree, len(values), "rows")
+    columns = _order(column_tree, values.shape[1], "columns")
     cells = values[np.ix_(rows, columns)]
     if len(rows) > _MOST_ROWS:
         cells = np.array([part.mean(axis=0) for part in np.array_split(cells, _MOST_ROWS)])
@@ -117,13 +143,13 @@ def heatmap(
     )
     width, height = style.inches(ax)
     main.set_xticks(
-        *_ticks(column_names(X), columns),
+        *_ticks(data.columns, columns),
         rotation=90,
         fontsize=style.font_to_fit(0.83 * width, len(columns)),
         **style.LITERAL,
     )
     main.set_yticks(
-        *_ticks(row_names(X), rows),
+        *_ticks(data.names, rows),
         fontsize=style.font_to_fit(0.85 * height, len(rows)),
         **style.LITERAL,
     )
@@ -131,13 +157,14 @@ def heatmap(
     main.yaxis.set(ticks_position="right", label_position="right")
     main.tick_params(length=0)
     main.spines[:].set_visible(False)
-    labels = None if k is None else row_tree.cut(k)
-    _margin_tree(
-        ax.inset_axes((0, 0, 0.165 if labels is None else 0.14, 0.85)), row_tree, labels, True
-    )
-    if labels is not None:
-        _cluster_strip(ax.inset_axes((0.142, 0, 0.025, 0.85)), labels[rows])
-    _margin_tree(ax.inset_axes((0.17, 0.855, 0.83, 0.145)), column_tree, None, False)
+    if row_tree is not False:
+        labels = None if k is None else row_tree.cut(k)
+        margin = ax.inset_axes((0, 0, 0.165 if labels is None else 0.14, 0.85))
+        _margin_tree(margin, row_tree, labels, True)
+        if labels is not None:
+            _cluster_strip(ax.inset_axes((0.142, 0, 0.025, 0.85)), labels[rows])
+    if column_tree is not False:
+        _margin_tree(ax.inset_axes((0.17, 0.855, 0.83, 0.145)), column_tree, None, False)
     ax.figure.colorbar(
         image, ax.inset_axes((0.03, 0.87, 0.022, 0.125)), extend="both"
     ).ax.tick_params(labelsize=8)

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from covey._input.arguments import choice
-from covey._input.arrays import new_points
-from covey._input.columns import label_codes
+from covey._input.dataset import dataset, label_codes
 from covey._types import Array, Data
 from covey.maps.result import SOM
 from covey.plot import style
@@ -88,12 +87,12 @@ def _labels(ax: Axes, som: SOM, X: Data) -> None:
 def _projection(ax: Axes, som: SOM, X: Data, y: Data) -> None:
     from matplotlib.collections import LineCollection
 
-    rows = new_points(X, som.weights.shape[2], som.columns)
+    rows = dataset(X).new_points(som.weights.shape[2], som.columns)
     drawn, project = sample(len(rows)), plane(ax, rows, som.columns)
     if y is None:
         dots(ax, project(rows[drawn]), style.FAINT)
     else:
-        codes, names, _ = label_codes(y, "y", len(rows))
+        codes, _, names = label_codes(y, "y", len(rows))
         colours = style.colours(len(names or ()))
         dots(ax, project(rows[drawn]), colours[codes[drawn]])
         style.legend(ax, [style.shortened(name) for name in names or ()][:30], colours[:30])

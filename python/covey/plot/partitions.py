@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from covey import _core
-from covey._input.arrays import new_points
-from covey._input.columns import label_codes
+from covey._input.dataset import dataset, label_codes
 from covey._types import Array, Data, Names
 from covey.partition.choose_k import KChoice
 from covey.partition.result import Partition
@@ -53,7 +52,7 @@ def dots(ax: Axes, places: Array, colours: Array | str) -> None:
 
 def clusters(partition: Partition, X: Data, ax: Axes | None) -> Axes:
     k, width = partition.centers.shape
-    rows = new_points(X, width, partition.columns)
+    rows = dataset(X).new_points(width, partition.columns)
     rows = rows[sample(len(rows))]
     ax, labels = style.axes(ax, 7), partition.predict(rows)
     project = plane(ax, rows, partition.columns)
@@ -82,34 +81,49 @@ def clusters(partition: Partition, X: Data, ax: Axes | None) -> Axes:
 
 
 def error_curve(choice: KChoice, ax: Axes | None) -> Axes:
-    ax, ks, colours = style.axes(ax), choice.ks.tolist(), style.colours(4)
-    lines = ax.plot(ks, choice.sse, "o-", color=tuple(colours[0]), markersize=5, label="error")
+    ax, ks, colours = style.axes(ax, 7, 4.8), choice.ks.tolist(), style.colours(4)
+    dot = 5 if len(ks) <= 30 else 3
+    lines = ax.plot(ks, choice.sse, "o-", color=tuple(colours[0]), markersize=dot, label="error")
     lines += ax.plot(
         choice.knee,
         choice.sse[ks.index(choice.knee)],
         "o",
         markersize=13,
         fillstyle="none",
-        color=tuple(colours[3]),
+        color=tuple(colours[0]),
         label=f"knee: k = {choice.knee}",
     )
-    lines.append(
-        ax.axvline(
-            choice.best,
-            color=style.FAINT,
-            linestyle="--",
-            linewidth=1,
-            label=f"best: k = {choice.best}",
-        )
+    other, name = ax.twinx(), choice.score_name.replace("_", "-")
+    lines += other.plot(
+        ks, choice.scores, "s-", color=tuple(colours[1]), markersize=dot - 1, label=name
     )
-    if choice.criterion not in ("auto", "knee"):
-        other, name = ax.twinx(), choice.criterion.replace("_", "-")
-        lines += other.plot(
-            ks, choice.scores, "s-", color=tuple(colours[1]), markersize=4, label=name
+    if name == "separation":
+        known = choice.scores[np.isfinite(choice.scores)]
+        other.set_yscale("symlog", linthresh=10)
+        other.set_yticks(
+            [-10, -5, 0, 5, 10, 100, 1000], ["-10", "-5", "0", "5", "10", "100", "1000"]
         )
-        other.set_ylabel(name)
-        other.spines["top"].set_visible(False)
-    ax.set(xlabel="number of clusters k", ylabel="sum of squared errors", ylim=(0, None))
+        other.set_ylim(known.min(initial=-2) - 1, 1.2 * known.max(initial=10))
+        other.axhspan(
+            other.get_ylim()[0],
+            _core.likely_valley,
+            color=tuple(colours[1]),
+            alpha=0.1,
+            linewidth=0,
+        )
+        name = "least separation (shaded: no valley)"
+    other.set_ylabel(name, color=tuple(0.85 * colours[1]))
+    other.spines["top"].set_visible(False)
+    best = f"best: k = {choice.best}"
+    lines.append(
+        ax.axvline(choice.best, color=style.FAINT, linestyle="--", linewidth=1, label=best)
+    )
+    ax.set_xlabel("\n".join(["number of clusters k", *choice.remarks]))
+    ax.set_ylabel("sum of squared errors", color=tuple(colours[0]))
+    if 0 < 100 * choice.sse.min() < choice.sse.max():  # or the knee would lie flat on the axis
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(0, None)
     ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     ax.legend(handles=lines, frameon=False, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1))
     return ax
@@ -126,7 +140,7 @@ def silhouette(
 ) -> Axes:
     """Draw every row's silhouette, sorted within its cluster, and their mean."""
     values = silhouette_samples(X, labels, metric, p=p, column_weights=column_weights)
-    codes, names, _ = label_codes(labels, "labels")
+    codes, _, names = label_codes(labels, "labels")
     assert names is not None
     ax, gap, start, middles = style.axes(ax), max(1, len(values) // 60), 0, []
     for code, colour in enumerate(style.colours(len(names))):

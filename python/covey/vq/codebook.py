@@ -7,7 +7,6 @@ import numpy as np
 from covey import _core
 from covey._input.arguments import Execution, integer, number, seed_value
 from covey._input.chunks import nearest, rows_to_fit
-from covey._input.frames import column_names
 from covey._result import Result, record
 from covey._types import Array, Data, Names, Progress, Seed
 
@@ -69,6 +68,6 @@ def lbg(
     """
     options = integer("size", size), bool(refine), number("tol", tol)
     with Execution(threads, progress) as execution:
-        rows, weights = rows_to_fit(X, sample_weight, execution[0])
+        rows, weights, columns, _ = rows_to_fit(X, sample_weight, execution[0])
         vectors, history = _core.lbg(rows, *options, weights, seed_value(seed), execution)
-    return Codebook(vectors, tuple(history), column_names(X))
+    return Codebook(vectors, tuple(history), columns)

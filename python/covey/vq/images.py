@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,16 @@ from covey.io.atomic import Path, replacing
 
 MAX_PIXELS = 2**28
 
+# Formats that hold every image exactly; that are expected to be lossy; that Pillow cannot read.
+_EXACT, _LOSSY, _FOR_PRINT = ("PNG", "TIFF"), ("JPEG", "MPO", "AVIF"), ("PDF", "EPS")
+
 
 def read_image(path: Path) -> Array:
     """An image file, upright, with a palette resolved and transparency kept as a channel."""
     pillow = need("PIL.Image", "io")
     try:
         with pillow.open(path) as image:
-            return _from_pillow(need("PIL.ImageOps", "io").exif_transpose(image))
+            return _from_pillow(image)
     except (FileNotFoundError, PermissionError, IsADirectoryError):
         raise
     except (OSError, SyntaxError, pillow.DecompressionBombError) as error:
@@ -29,6 +33,13 @@ def read_image(path: Path) -> Array:
 
 
 def _from_pillow(image: Any) -> Array:
+    if len(image.getbands()) > 1 and any(
+        re.search(";16[BLN]", str(tile[3])) for tile in getattr(image, "tile", None) or ()
+    ):
+        raise ValueError(
+            "Pillow would read this 16-bit colour image as 8 bits; pass it as an array"
+        )
+    image = need("PIL.ImageOps", "io").exif_transpose(image)
     if image.mode.startswith("I") or image.mode == "F":
         values = np.asarray(image)
         if not np.array_equal(values, values.clip(0, 65535).astype(np.uint16)):
@@ -36,6 +47,26 @@ def _from_pillow(image: Any) -> Array:
         return values.astype(np.uint16)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     return np.asarray(image.convert(mode + "A" * image.has_transparency_data))
+
+
+def _channels(image: Array) -> Array:
+    """Red, green, blue and alpha, so that two ways to store one picture compare equal."""
+    pixels = np.atleast_3d(image)
+    opaque = np.full_like(pixels[..., :1], np.iinfo(image.dtype).max)
+    colour = pixels[..., :3] if pixels.shape[2] > 2 else pixels[..., [0, 0, 0]]
+    return np.dstack([colour, pixels[..., -1:] if pixels.shape[2] % 2 == 0 else opaque])
+
+
+def _holds(kind: str, encoded: io.BytesIO, image: Array) -> bool:
+    """Whether the file gives the image back. Pillow silently drops what a format cannot hold."""
+    if kind in _EXACT:
+        return True
+    if kind in _FOR_PRINT or kind in _LOSSY:
+        has_alpha = image.shape[2:] in ((2,), (4,))
+        return image.dtype == np.uint8 and (kind == "AVIF" or not has_alpha)
+    with need("PIL.Image", "io").open(encoded) as stored:
+        back = _from_pillow(stored)
+    return back.dtype == image.dtype and np.array_equal(_channels(back), _channels(image))
 
 
 def image_bytes(image: Array, name: str) -> bytes:
@@ -48,7 +79,20 @@ def image_bytes(image: Array, name: str) -> bytes:
     if image.dtype == np.uint16 and image.ndim == 3:
         raise ValueError("Pillow cannot write colour images of 16 bits")
     encoded = io.BytesIO()
-    pillow.fromarray(image).save(encoded, kind)
+    options: dict[str, dict[str, Any]] = {
+        "WEBP": {"lossless": True, "exact": True},
+        "ICO": {"sizes": [image.shape[1::-1]]},
+    }
+    try:
+        pillow.fromarray(image).save(encoded, kind, **options.get(kind, {}))
+        is_whole = _holds(kind, encoded, image)
+    except (OSError, ValueError, SyntaxError, pillow.DecompressionBombError):
+        is_whole = False
+    if not is_whole:
+        raise ValueError(
+            f"{name}: {kind} cannot hold this image's size, depth, colours or transparency; "
+            "use .png or .tif"
+        )
     return encoded.getvalue()
 
 

@@ -1,0 +1,79 @@
+"""Mixed tables, coded as the numbers that Gower's metric takes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from covey._input.arguments import number
+from covey._input.columns import Column, Value
+from covey._input.dataset import Dataset
+from covey._types import Array, Names
+
+_NUMERIC, _CATEGORY, _PRESENCE = range(3)
+
+
+class GowerCoding:
+    """How the columns of one table are compared. It codes that table and any later one alike."""
+
+    def __init__(self, data: Dataset) -> None:
+        cells = data.cells
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu":
+            self.rows = data.floats(gaps=True).reshape(len(cells), data.width)
+            self._columns = [Column(self.rows[:0, 0], "number")] * data.width
+            return
+        columns = [data.column(j) for j in range(data.width)]
+        # Only the kinds and levels are kept: a fitted model holds this object.
+        self._columns = [column._replace(values=column.values[:0].copy()) for column in columns]
+        self.rows = np.column_stack(
+            [_coded(column, column, data.label(j)) for j, column in enumerate(columns)]
+        )
+
+    @property
+    def kinds(self) -> tuple[int, ...]:
+        special = {"category": _CATEGORY, "boolean": _PRESENCE}
+        return tuple(special.get(column.kind, _NUMERIC) for column in self._columns)
+
+    def code(self, data: Dataset) -> Array:
+        """Other rows with the same columns. A cell's code never depends on the other cells."""
+        cells = data.cells
+        all_numbers = all(column.kind == "number" for column in self._columns)
+        if all_numbers and isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu":
+            return data.floats(gaps=True).reshape(len(cells), data.width)
+        return np.column_stack(
+            [
+                _coded(data.column(j, categorical=own.levels is not None), own, data.label(j))
+                for j, own in enumerate(self._columns)
+            ]
+        )
+
+
+def _coded(column: Column, own: Column, label: str) -> Array:
+    """A column's values as numbers on the coding of `own`."""
+    if own.levels is None:
+        is_blank = column.levels is None and np.isnan(column.values).all()
+        if column.kind != own.kind and not is_blank:
+            raise TypeError(
+                f"{label} is a {own.kind} in one table and a {column.kind} in the other"
+            )
+        return column.values
+    known = (False, True) if own.kind == "boolean" else own.plain_levels
+    codes: dict[Value, int] = {level: code for code, level in enumerate(known)}
+    if own.kind == "category":
+        return column.recoded(codes, len(codes), np.nan)
+    if column.kind == "ordered" and column.levels != own.levels:
+        raise ValueError(f"{label} has other ordered categories in the two tables")
+    if strange := [level for level in column.plain_levels if level not in codes]:
+        raise ValueError(f"{label} has {strange[0]!r}, which is not among its other table's values")
+    return column.recoded(codes, 0, np.nan)
+
+
+def gower_weights(given: Any, columns: Names) -> tuple[float, ...]:
+    if given is None:
+        return ()
+    if isinstance(given, Mapping) or hasattr(given, "to_dict"):
+        by_name = {str(column): weight for column, weight in given.items()}
+        if unknown := [column for column in by_name if column not in (columns or ())]:
+            raise ValueError(f"column_weights names {unknown[0]!r}, which is no column")
+        given = [by_name.get(column, 1) for column in columns or ()]
+    return tuple(number("each of column_weights", weight) for weight in given)
