@@ -1,9 +1,9 @@
 #include <cstring>
 
 #include "convert.hpp"
+#include "covey/categorical/condorcet.hpp"
+#include "covey/categorical/mona.hpp"
 #include "covey/core/duplicates.hpp"
-#include "covey/hierarchy/mona.hpp"
-#include "covey/partition/condorcet.hpp"
 
 namespace covey::bindings {
 namespace {
@@ -34,9 +34,10 @@ void bind_categorical(py::module_& module) {
         run({0, py::none()}, [&, words = matrix<std::uint32_t>(words)](const Context& context) {
           Buffer<Row> first = first_occurrences(words, context);
           for (Row i = 0; i < words.rows; ++i)
-            if (first[i] == i)
-              first[i] = Row(firsts.size()), firsts.push_back(i);
-            else
+            if (first[i] == i) {
+              first[i] = Row(firsts.size());
+              firsts.push_back(i);
+            } else
               first[i] = first[first[i]];
           return first;
         });

@@ -18,6 +18,7 @@
 namespace covey::bindings {
 
 namespace py = pybind11;
+using namespace detail;
 
 void bind_distance(py::module_&);
 void bind_hierarchy(py::module_&);

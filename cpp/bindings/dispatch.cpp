@@ -5,35 +5,34 @@
 #include <xsimd/config/xsimd_cpuid.hpp>
 
 #include "covey/core/error.hpp"
-#include "covey/search/kernels.hpp"
 
-namespace covey {
+namespace covey::detail {
 namespace {
-bindings::KernelTables chosen;
-}
 
-void bindings::choose_kernels() {
+const KernelBuild& best_build() {
   const char* variable = std::getenv("COVEY_SIMD");
   const std::string limit = variable && *variable ? variable : "avx512";
   require(limit == "avx512" || limit == "avx2" || limit == "baseline",
           "COVEY_SIMD must be avx512, avx2 or baseline, not '", limit, "'");
-  chosen = baseline_kernels();
 #ifdef COVEY_X86_KERNELS
   const auto cpu = xsimd::available_architectures();
-  if (limit != "baseline" && cpu.fma3_avx2) chosen = avx2_kernels();
-  if (limit == "avx512" && cpu.avx512bw && cpu.avx512dq) chosen = avx512_kernels();
+  if (limit == "avx512" && cpu.avx512bw && cpu.avx512dq) return avx512_kernels;
+  if (limit != "baseline" && cpu.fma3_avx2) return avx2_kernels;
 #endif
+  return baseline_kernels;
 }
 
-template <Real T>
-const KernelTable<T>& kernels() {
-  if constexpr (std::is_same_v<T, float>)
-    return *chosen.float32;
-  else
-    return *chosen.float64;
+template <class... Table>
+void dispatch_to(const std::tuple<const Table*...>& tables) {
+  ((dispatched<Table> = std::get<const Table*>(tables)), ...);
 }
 
-template const KernelTable<float>& kernels<float>();
-template const KernelTable<double>& kernels<double>();
+}  // namespace
 
-}  // namespace covey
+const char* choose_kernels() {
+  const KernelBuild& build = best_build();
+  dispatch_to(build.tables);
+  return build.instruction_set;
+}
+
+}  // namespace covey::detail

@@ -1,19 +1,37 @@
 #pragma once
 
-#include "covey/search/kernel_table.hpp"
+#include <tuple>
 
-namespace covey::bindings {
+#include "covey/kernels/assign.hpp"
+#include "covey/kernels/counts.hpp"
+#include "covey/kernels/linkage.hpp"
+#include "covey/kernels/online.hpp"
+#include "covey/kernels/pack.hpp"
+#include "covey/kernels/products.hpp"
+#include "covey/kernels/scan.hpp"
+#include "covey/kernels/screen.hpp"
+#include "covey/kernels/tile.hpp"
+#include "covey/kernels/traverse.hpp"
 
-struct KernelTables {
-  const KernelTable<float>* float32;
-  const KernelTable<double>* float64;
+namespace covey::detail {
+
+template <class... T>
+using TablesFor =
+    std::tuple<const ScanKernels<T>*..., const PackKernels<T>*..., const ProductKernels<T>*...,
+               const MetricKernels<T>*..., const SquareKernels<T>*..., const LinkageKernels<T>*...,
+               const NearestKernels<T>*..., const AssignKernels<T>*..., const MapKernels<T>*...,
+               const CountKernels*, const ScreenKernels*, const TreeKernels*>;
+
+/// Every table of kernels, compiled for one instruction set.
+struct KernelBuild {
+  const char* instruction_set;
+  TablesFor<float, double> tables;
 };
 
-KernelTables baseline_kernels();
-KernelTables avx2_kernels();
-KernelTables avx512_kernels();
+extern const KernelBuild baseline_kernels, avx2_kernels, avx512_kernels;
 
-/// Picks the best build that the CPU runs and COVEY_SIMD allows. Call it before any kernel.
-void choose_kernels();
+/// Puts the best build to use that the CPU runs and COVEY_SIMD allows, and returns the name of its
+/// instruction set. Call it before any kernel.
+const char* choose_kernels();
 
-}  // namespace covey::bindings
+}  // namespace covey::detail

@@ -1,6 +1,6 @@
 #include "convert.hpp"
 #include "covey/distance/pairwise.hpp"
-#include "covey/distance/standardize.hpp"
+#include "covey/stats/standardize.hpp"
 
 namespace covey::bindings {
 namespace {

@@ -1,6 +1,6 @@
 #include "convert.hpp"
 #include "covey/hierarchy/cophenetic.hpp"
-#include "covey/hierarchy/diana.hpp"
+#include "covey/hierarchy/divisive/diana.hpp"
 #include "covey/hierarchy/linkage.hpp"
 #include "covey/hierarchy/nearest_cluster.hpp"
 #include "covey/hierarchy/optimal_order.hpp"

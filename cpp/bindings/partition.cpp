@@ -78,7 +78,7 @@ void bind_kmeans(py::module_& module) {
       auto [cells, survey] = run(execution, [X = matrix<T>(X), centers = matrix<T>(centers),
                                              w = weights(sample_weight)](const Context& context) {
         check_points(X, "X", context, false);
-        check_centers(centers, X, "centers", context);
+        check_centers(centers, X.cols, "centers", context);
         require(w.empty() || std::ssize(w) == X.rows, "sample_weight must have one entry per row");
         Assigner<T> assigner(X, w, context, 0);
         Cells assigned = assigner.assign(centers);

@@ -1,5 +1,6 @@
+#include "covey/stats/scores.hpp"
 #include "convert.hpp"
-#include "covey/partition/silhouette.hpp"
+#include "covey/stats/silhouette.hpp"
 
 namespace covey::bindings {
 namespace {
@@ -42,12 +43,13 @@ void bind_scores(py::module_& module) {
   module.def("silhouette_samples", [](py::array X, py::array labels, const MetricArguments& metric,
                                       const Execution& execution) {
     return with_dtype(X, [&]<class T>(T) {
-      const auto score = [&, labels = flat<Index>(labels)](auto... input) {
+      const auto score = [&](auto... input) {
         return to_numpy(run(execution, [&](const Context& context) {
-          return silhouette_samples(Distances<T>(input..., context), labels, context);
+          return silhouette_samples(input..., context);
         }));
       };
-      return X.ndim() == 1 ? score(flat<T>(X)) : score(matrix<T>(X), to_metric(metric));
+      return X.ndim() == 1 ? score(flat<T>(X), flat<Index>(labels))
+                           : score(matrix<T>(X), flat<Index>(labels), to_metric(metric));
     });
   });
 }

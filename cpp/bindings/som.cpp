@@ -1,5 +1,6 @@
 #include "covey/som/som.hpp"
 
+#include "covey/som/lvq.hpp"
 #include "covey/som/quality.hpp"
 #include "remote_source.hpp"
 
@@ -71,8 +72,10 @@ void bind_som(py::module_& module) {
   module.def("positions", [](const LatticeArguments& arguments) {
     const Lattice lattice = to_lattice(arguments);
     Matrix<double> places(lattice.units(), 2);
-    for (Index unit = 0; unit < places.rows; ++unit)
-      places.row(unit)[0] = lattice.x(unit), places.row(unit)[1] = lattice.y(unit);
+    for (Index unit = 0; unit < places.rows; ++unit) {
+      places.row(unit)[0] = lattice.x(unit);
+      places.row(unit)[1] = lattice.y(unit);
+    }
     return to_numpy(std::move(places));
   });
   module.def("umatrix", [](py::array units, const LatticeArguments& lattice) {

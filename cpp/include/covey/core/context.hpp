@@ -16,7 +16,7 @@
 namespace covey {
 
 /// COVEY_NUM_THREADS, else OMP_NUM_THREADS, else the CPUs that this process may use.
-inline int default_threads() {
+COVEY_NOINLINE inline int default_threads() {
   for (const char* name : {"COVEY_NUM_THREADS", "OMP_NUM_THREADS"})
     if (const char* value = std::getenv(name); value && std::atoi(value) > 0)
       return std::atoi(value);
@@ -29,6 +29,7 @@ class Context {
   /// Called with (done, total) on the calling thread, at most 25 times a second. Throw to cancel.
   using Progress = std::function<void(Index, Index)>;
 
+  /// 0 threads means default_threads(). Their number never changes a result.
   explicit Context(int threads = 0, Progress progress = {})
       : threads_(threads), progress_(std::move(progress)) {}
 
@@ -38,10 +39,12 @@ class Context {
   }
 
   /// Records how far the call has come. It never goes back, and an enclosing Stage overrules it.
-  void report(Index done, Index total) const {
-    if (stages_ == 0 && on_owner() &&
-        double(done) * double(total_) >= double(done_) * double(total))
-      done_ = done, total_ = total;
+  COVEY_NOINLINE void report(Index done, Index total) const {
+    if (on_owner() && stages_ == 0 &&
+        double(done) * double(total_) >= double(done_) * double(total)) {
+      done_ = done;
+      total_ = total;
+    }
     poll();
   }
 
@@ -60,7 +63,7 @@ class Context {
   };
 
   /// A chance to cancel. Long loops call it often, from any thread.
-  void poll() const {
+  COVEY_NOINLINE void poll() const {
     if (failed_) throw Abandoned{};
     if (!progress_ || !on_owner()) return;
     if (const auto now = Clock::now(); now >= next_report_) {
@@ -73,13 +76,24 @@ class Context {
   /// `cost` is a guess at one item's nanoseconds. The ranges depend on it alone, never on the
   /// number of threads. Calls do not nest.
   template <class Body>
-  void parallel_for(Index count, double cost, Body&& body) const {
+  void parallel_for(Index count, double cost, Body body) const {
+    run_ranges(count, cost, &body,
+               [](void* erased, Index begin, Index end, [[maybe_unused]] int worker) {
+                 if constexpr (std::is_invocable_v<Body&, Index, Index, int>)
+                   (*static_cast<Body*>(erased))(begin, end, worker);
+                 else
+                   (*static_cast<Body*>(erased))(begin, end);
+               });
+  }
+
+ private:
+  using Call = void (*)(void* body, Index begin, Index end, int worker);
+
+  /// The body's type is erased, so that this is compiled once and each body once.
+  COVEY_NOINLINE void run_ranges(Index count, double cost, void* body, Call call) const {
     const Index step = std::max<Index>(1, Index(range_cost / cost));
     const auto run = [&](Index begin, int worker) {
-      if constexpr (std::is_invocable_v<Body, Index, Index, int>)
-        body(begin, std::min(count, begin + step), worker);
-      else
-        body(begin, std::min(count, begin + step));
+      call(body, begin, std::min(count, begin + step), worker);
       if (count * 8 > step) poll();  // a trifle is not worth a look at the clock
     };
     if (count > step) shareable_work_ += double(count) * cost;
@@ -101,7 +115,8 @@ class Context {
     };
     const auto take_ranges = [&](int worker) {
       guarded([&] {
-        for (Index begin; (begin = next.fetch_add(step)) < count;) run(begin, worker);
+        for (Index begin = next.fetch_add(step); begin < count; begin = next.fetch_add(step))
+          run(begin, worker);
       });
     };
     // Only this thread hears of a cancellation, so it listens until the last range is done.
@@ -111,7 +126,6 @@ class Context {
     if (failed_.exchange(false)) std::rethrow_exception(error);
   }
 
- private:
   using Clock = std::chrono::steady_clock;
   struct Abandoned {};
 

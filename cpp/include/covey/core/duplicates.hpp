@@ -7,11 +7,13 @@
 #include "covey/core/context.hpp"
 #include "covey/core/random.hpp"
 
-namespace covey {
+namespace covey::detail {
 
 /// For each row, the first row with the same values. NaN equals NaN here.
 template <class T, class RowAt>
-Buffer<Row> first_occurrences(Index rows, Index cols, RowAt row_at, const Context& context) {
+COVEY_NOINLINE Buffer<Row> first_occurrences(Index rows, Index cols, RowAt row_at,
+                                             const Context& context) {
+  // Adding zero makes -0 and 0 one value.
   const auto bits = [](T value) { return std::bit_cast<std::uint64_t>(double(value) + 0.0); };
   Buffer<std::uint32_t> hashes(rows);
   context.parallel_for(rows, 2.0 * double(cols), [&](Index begin, Index end) {
@@ -43,4 +45,4 @@ Buffer<Row> first_occurrences(MatrixView<T> X, const Context& context) {
   return first_occurrences<T>(X.rows, X.cols, [X](Index i) { return X.row(i); }, context);
 }
 
-}  // namespace covey
+}  // namespace covey::detail

@@ -4,7 +4,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <fstream>
+#include <cstdio>
+#include <cstdlib>
 #include <limits>
 #include <optional>
 #include <string>
@@ -24,6 +25,8 @@ struct _MEMORYSTATUSEX;
 extern "C" __declspec(dllimport) int __stdcall GlobalMemoryStatusEx(_MEMORYSTATUSEX*);
 #endif
 
+#include "covey/core/compiler.hpp"
+
 /// The memory and the CPUs that this process may really use. `root` is put before every system
 /// path, so that tests can supply their own files.
 namespace covey {
@@ -31,20 +34,29 @@ namespace detail {
 
 inline constexpr double no_limit = double(std::numeric_limits<std::ptrdiff_t>::max());
 
-/// The number that a file starts with; nothing if it is missing or says "max".
-inline std::optional<double> number_in(const std::string& path) {
-  double value;
-  return std::ifstream(path) >> value ? std::optional(value) : std::nullopt;
+/// Empty if the file is missing.
+COVEY_COLD inline std::string contents_of(const std::string& path) {
+  std::string text;
+  std::FILE* file = std::fopen(path.c_str(), "r");
+  if (!file) return text;
+  for (int c = std::fgetc(file); c != EOF; c = std::fgetc(file)) text += char(c);
+  std::fclose(file);
+  return text;
 }
 
-/// The number that follows a word in a file.
-inline std::optional<double> number_after(const std::string& key, const std::string& path) {
-  std::ifstream file(path);
-  double value;
-  for (std::string word; file >> word;)
-    if (word == key && file >> value) return value;
-  return std::nullopt;
+/// The number that follows `key` at the start of a line; nothing if there is none, as after "max".
+COVEY_COLD inline std::optional<double> number_after(const std::string& key,
+                                                     const std::string& path) {
+  const std::string text = '\n' + contents_of(path);
+  const std::size_t line = text.find('\n' + key);
+  if (line == std::string::npos) return std::nullopt;
+  const char* start = text.c_str() + line + 1 + key.size();
+  char* end;
+  const double value = std::strtod(start, &end);
+  return end == start ? std::nullopt : std::optional(value);
 }
+
+inline std::optional<double> number_in(const std::string& path) { return number_after("", path); }
 
 struct ControlGroup {
   std::string folder;
@@ -53,14 +65,16 @@ struct ControlGroup {
 
 /// This process's Linux control groups for one controller, and their ancestors: each can set
 /// limits.
-inline std::vector<ControlGroup> control_groups(const std::string& controller,
-                                                const std::string& root) {
+COVEY_COLD inline std::vector<ControlGroup> control_groups(const std::string& controller,
+                                                           const std::string& root) {
   std::vector<ControlGroup> groups;
-  std::ifstream file(root + "/proc/self/cgroup");
-  // A line is number:controllers:path, and the path may hold colons too.
-  for (std::string number, controllers, path; std::getline(file, number, ':') &&
-                                              std::getline(file, controllers, ':') &&
-                                              std::getline(file, path);) {
+  const std::string text = contents_of(root + "/proc/self/cgroup");
+  for (std::size_t line = 0; text.find('\n', line) != std::string::npos;
+       line = text.find('\n', line) + 1) {
+    // A line is number:controllers:path, and the path may hold colons too.
+    const std::size_t first = text.find(':', line) + 1, second = text.find(':', first) + 1;
+    const std::string controllers = text.substr(first, second - first - 1);
+    std::string path = text.substr(second, text.find('\n', second) - second);
     const bool unified = controllers.empty();
     if (!unified && (',' + controllers + ',').find(',' + controller + ',') == std::string::npos)
       continue;
@@ -74,7 +88,7 @@ inline std::vector<ControlGroup> control_groups(const std::string& controller,
 }
 
 /// The least room under any control group's limit. Cached files count as room: they give way.
-inline double memory_left_in_control_groups(const std::string& root = "") {
+COVEY_COLD inline double memory_left_in_control_groups(const std::string& root = "") {
   double least = no_limit;
   for (const auto& [folder, unified] : control_groups("memory", root)) {
     const auto limit = number_in(folder + (unified ? "memory.max" : "memory.limit_in_bytes"));
@@ -89,12 +103,12 @@ inline double memory_left_in_control_groups(const std::string& root = "") {
 }
 
 /// How many CPUs' worth of time the control groups allow.
-inline double cpu_quota(const std::string& root = "") {
+COVEY_COLD inline double cpu_quota(const std::string& root = "") {
   double least = no_limit;
   for (const auto& [folder, unified] : control_groups("cpu", root)) {
     double quota = 0, period = 0;
     if (unified) {
-      std::ifstream(folder + "cpu.max") >> quota >> period;
+      std::sscanf(contents_of(folder + "cpu.max").c_str(), "%lf %lf", &quota, &period);
     } else {
       quota = number_in(folder + "cpu.cfs_quota_us").value_or(0);
       period = number_in(folder + "cpu.cfs_period_us").value_or(0);
@@ -104,7 +118,7 @@ inline double cpu_quota(const std::string& root = "") {
   return least;
 }
 
-inline int usable_cpus() {
+COVEY_COLD inline int usable_cpus() {
   int cpus = int(std::max(1u, std::thread::hardware_concurrency()));
 #ifdef __linux__
   if (cpu_set_t set; sched_getaffinity(0, sizeof set, &set) == 0) cpus = CPU_COUNT(&set);
@@ -118,7 +132,7 @@ inline int usable_cpus() {
 
 /// The bytes that this process can still take: the least of the free memory, the room in its
 /// control groups, and the room under its own resource limits.
-inline double available_memory() {
+COVEY_COLD inline double available_memory() {
   double bytes = detail::no_limit;
 #if defined(__unix__) || defined(__APPLE__)
   bytes = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));

@@ -22,9 +22,6 @@ inline constexpr Index max_rows = 1'000'000'000;
 template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
 
-template <class T>
-inline constexpr T infinity = std::numeric_limits<T>::infinity();
-
 /// A row-major matrix that someone else owns.
 template <class T>
 struct MatrixView {
@@ -48,18 +45,19 @@ struct Matrix {
   Index cols = 0;
 
   Matrix() = default;
-  Matrix(Index row_count, Index column_count)
+  COVEY_NOINLINE Matrix(Index row_count, Index column_count)
       : values(row_count * column_count, T{}), rows(row_count), cols(column_count) {}
   template <class U>
-  explicit Matrix(MatrixView<U> source)
+  COVEY_NOINLINE explicit Matrix(MatrixView<U> source)
       : values(source.rows * source.cols), rows(source.rows), cols(source.cols) {
     std::ranges::transform(source.flat(), values.begin(), [](U value) { return T(value); });
   }
 
-  static Matrix uninitialized(Index row_count, Index column_count) {
+  COVEY_NOINLINE static Matrix uninitialized(Index row_count, Index column_count) {
     Matrix matrix;
     matrix.values.resize(row_count * column_count);
-    matrix.rows = row_count, matrix.cols = column_count;
+    matrix.rows = row_count;
+    matrix.cols = column_count;
     return matrix;
   }
 
@@ -67,14 +65,16 @@ struct Matrix {
   const T* row(Index i) const { return values.data() + i * cols; }
   MatrixView<T> view() const { return {values.data(), rows, cols}; }
 
-  void append(const T* source) {
+  COVEY_NOINLINE void append(const T* source) {
     values.insert(values.end(), source, source + cols);
     ++rows;
   }
 
   /// The last row takes the place of row i, so that every other row keeps its number.
-  void remove(Index i) {
-    if (i != --rows) std::copy_n(row(rows), cols, row(i));
+  COVEY_NOINLINE void remove(Index i) {
+    COVEY_ASSERT(i >= 0 && i < rows);
+    --rows;
+    if (i != rows) std::copy_n(row(rows), cols, row(i));
     values.resize(rows * cols);
   }
 };
@@ -85,10 +85,18 @@ using Labels = Buffer<Index>;
 /// One weight per row; empty when every row counts once.
 using Weights = std::span<const double>;
 
+/// The labels of a clustering that someone else owns.
+using LabelSpan = std::span<const Index>;
+
+namespace detail {
+
+template <class T>
+inline constexpr T infinity = std::numeric_limits<T>::infinity();
+
 inline double weight_of(Weights weights, Index i) { return weights.empty() ? 1.0 : weights[i]; }
 
 /// How many rows the data stands for: copies count, and weights below 1 do not make it smaller.
-inline Index effective_rows(Weights weights, Index rows) {
+COVEY_NOINLINE inline Index effective_rows(Weights weights, Index rows) {
   double total = weights.empty() ? double(rows) : 0;
   for (const double weight : weights) total += weight > 0 ? std::max(weight, 1.0) : 0;
   return Index(std::min(total, double(max_rows)));
@@ -97,14 +105,17 @@ inline Index effective_rows(Weights weights, Index rows) {
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
 
-inline std::vector<Row> all_rows(Index n) {
+COVEY_NOINLINE inline std::vector<Row> all_rows(Index n) {
   std::vector<Row> rows(n);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
 }
 
+/// Sorting is much code, so row numbers share one copy of it.
+COVEY_NOINLINE inline void sort_rows(std::span<Row> rows) { std::sort(rows.begin(), rows.end()); }
+
 template <class T>
-Matrix<T> take_rows(MatrixView<T> X, std::span<const Row> rows) {
+COVEY_NOINLINE Matrix<T> take_rows(MatrixView<T> X, std::span<const Row> rows) {
   auto taken = Matrix<T>::uninitialized(std::ssize(rows), X.cols);
   for (Index i = 0; i < taken.rows; ++i) std::copy_n(X.row(rows[i]), X.cols, taken.row(i));
   return taken;
@@ -116,21 +127,5 @@ double squared_distance(const A* a, const B* b, Index dims) {
                                [](double x, double y) { return (x - y) * (x - y); });
 }
 
-/// A point to subtract from every row so that sums and means keep their digits under a large
-/// offset. A column is shifted only where Sterbenz's lemma makes every subtraction exact.
-template <class T>
-std::vector<double> exact_origin(MatrixView<T> X) {
-  std::vector<double> origin(X.row(0), X.row(0) + X.cols);
-  bool shifted = true;
-  for (Index i = 1; i < X.rows && shifted; ++i) {
-    shifted = false;
-    for (Index j = 0; j < X.cols; ++j) {
-      const double x = X.row(i)[j], half = origin[j] / 2, twice = origin[j] * 2;
-      if (x < std::min(half, twice) || x > std::max(half, twice)) origin[j] = 0;
-      shifted |= origin[j] != 0;
-    }
-  }
-  return origin;
-}
-
+}  // namespace detail
 }  // namespace covey

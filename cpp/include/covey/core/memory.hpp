@@ -18,7 +18,7 @@ namespace covey {
 /// A job that does not fit. Its message gives the size.
 class OutOfMemory : public std::bad_alloc {
  public:
-  OutOfMemory(const char* what, double needed, double available) {
+  COVEY_COLD OutOfMemory(const char* what, double needed, double available) {
     char message[200];
     std::snprintf(message, sizeof message,
                   "%.100s needs %.2f GB of memory, and %.2f GB is available", what, needed / 1e9,
@@ -31,8 +31,10 @@ class OutOfMemory : public std::bad_alloc {
   std::string message_;
 };
 
+namespace detail {
+
 /// Throws OutOfMemory, with the size that `what` needs, unless it fits.
-inline void require_memory(double bytes, const char* what) {
+COVEY_NOINLINE inline void require_memory(double bytes, const char* what) {
   constexpr double always_fits = 16e6;  // spares small calls a look at the system's files
   constexpr double reserve = 16e6;  // for threads' stacks and the small arrays beside a large one
   if (bytes < always_fits) return;
@@ -54,7 +56,7 @@ struct BufferAllocator {
     return n * sizeof(T) < huge_page ? line : huge_page;
   }
 
-  T* allocate(std::size_t n) {
+  COVEY_NOINLINE T* allocate(std::size_t n) {
     void* memory = ::operator new(n * sizeof(T), std::align_val_t{alignment(n)}, std::nothrow);
     if (!memory) throw OutOfMemory("a working array", double(n * sizeof(T)), available_memory());
 #ifdef MADV_HUGEPAGE
@@ -72,13 +74,16 @@ struct BufferAllocator {
   bool operator==(const BufferAllocator&) const = default;
 };
 
-template <class T>
-using Buffer = std::vector<T, BufferAllocator<T>>;
-
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address);
 #endif
 }
+
+}  // namespace detail
+
+/// A vector whose new elements are not zeroed unless a value is given.
+template <class T>
+using Buffer = std::vector<T, detail::BufferAllocator<T>>;
 
 }  // namespace covey

@@ -7,7 +7,7 @@
 
 #include "covey/core/matrix.hpp"
 
-namespace covey {
+namespace covey::detail {
 
 /// SplitMix64's finalizer: every input bit affects every output bit.
 constexpr std::uint64_t scramble(std::uint64_t x) {
@@ -21,7 +21,11 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(scramble(seed)) {}
 
-  std::uint64_t next() { return scramble(state_ += 0x9e3779b97f4a7c15); }
+  std::uint64_t next() {
+    state_ += 0x9e3779b97f4a7c15;
+    return scramble(state_);
+  }
+
   double uniform() { return double(next() >> 11) * 0x1p-53; }
   Index below(Index n) { return Index(uniform() * double(n)); }
 
@@ -32,11 +36,14 @@ class Random {
   }
 
   /// An index drawn in proportion to its mass, or -1 if there is no mass at all.
-  Index pick(std::span<const double> masses) {
+  COVEY_NOINLINE Index pick(std::span<const double> masses) {
     double left = uniform() * std::accumulate(masses.begin(), masses.end(), 0.0);
     Index picked = -1;
     for (Index i = 0; i < std::ssize(masses) && left >= 0; ++i)
-      if (masses[i] > 0) picked = i, left -= masses[i];
+      if (masses[i] > 0) {
+        picked = i;
+        left -= masses[i];
+      }
     return picked;
   }
 
@@ -44,4 +51,4 @@ class Random {
   std::uint64_t state_;
 };
 
-}  // namespace covey
+}  // namespace covey::detail

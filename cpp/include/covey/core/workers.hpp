@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "covey/core/compiler.hpp"
+
 namespace covey::detail {
 
 /// Threads that help with one job after another. They live for one call into the library, so
@@ -20,7 +22,7 @@ class Workers {
   Workers() = default;
   Workers(const Workers&) = delete;
 
-  ~Workers() {
+  COVEY_COLD ~Workers() {
     stopping_ = true;
     announce();
     for (auto& thread : threads_) thread.join();
@@ -28,7 +30,7 @@ class Workers {
 
   int size() const { return int(threads_.size()); }
 
-  void hire(int count) {
+  COVEY_NOINLINE void hire(int count) {
     try {
       while (size() < count) threads_.emplace_back([this, worker = size() + 1] { serve(worker); });
     } catch (const std::system_error&) {

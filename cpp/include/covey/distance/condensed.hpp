@@ -2,21 +2,26 @@
 
 #include <cmath>
 
-#include "covey/search/validate.hpp"
+#include "covey/distance/dissimilarity.hpp"
+#include "covey/kernels/extent.hpp"
 
 /// The condensed form: the upper triangle of a distance matrix, row after row, as in SciPy.
 namespace covey {
 
+/// The length of the condensed matrix of n items.
 constexpr Index pair_count(Index n) { return n * (n - 1) / 2; }
 
 /// Where the distances from item i to the later items begin.
 constexpr Index row_start(Index n, Index i) { return i * (2 * n - i - 1) / 2; }
 
+/// Where the distance between two different items is.
 constexpr Index pair_index(Index n, Index i, Index j) {
   return row_start(n, std::min(i, j)) + std::max(i, j) - std::min(i, j) - 1;
 }
 
-inline Index item_count(Index length) {
+namespace detail {
+
+COVEY_NOINLINE inline Index item_count(Index length) {
   const auto n = Index(std::llround((1 + std::sqrt(1 + 8 * double(length))) / 2));
   require(pair_count(n) == length,
           "a condensed distance vector has length n(n-1)/2 for some n, and ", length,
@@ -32,7 +37,7 @@ T rounding_in_distances(double largest) {
 
 /// Refuses distances that are not finite, or negative beyond rounding. Returns their extent.
 template <class T>
-Extent<T> check_condensed(std::span<const T> D, const Context& context) {
+COVEY_NOINLINE Extent<T> check_condensed(std::span<const T> D, const Context& context) {
   const Index n = item_count(std::ssize(D));
   if (D.empty()) return {.low = 0, .high = 0};
   const Extent<T> extent = extent_of(D, context);
@@ -61,8 +66,6 @@ void for_each_pair(Index n, const Context& context, Visit visit) {
           for (Index j = std::max(left, i + 1); j < std::min(n, left + side); ++j) visit(i, j);
   });
 }
-
-namespace detail {
 
 enum class Triangle { upper, lower };
 
@@ -102,23 +105,25 @@ template <Real T>
 Buffer<T> squareform(MatrixView<T> D, const Context& context = Context{}) {
   using enum detail::Triangle;
   const Index n = D.rows;
-  require(D.cols == n, "a distance matrix must be square, and this one is ", n, " x ", D.cols);
-  check_shape(D, "the distance matrix");
-  require_memory(double(pair_count(n)) * sizeof(T), "the condensed distance matrix");
+  detail::require(D.cols == n, "a distance matrix must be square, and this one is ", n, " x ",
+                  D.cols);
+  detail::check_shape(D, "the distance matrix");
+  detail::require_memory(double(pair_count(n)) * sizeof(T), "the condensed distance matrix");
   const bool upper_is_blank = detail::is_blank(D, upper);
   if (upper_is_blank != detail::is_blank(D, lower))
     return detail::condense_triangle(D, upper_is_blank ? lower : upper, context);
 
-  const T tolerance = rounding_in_distances<T>(check_finite(D, "the distance matrix", context));
+  const T tolerance =
+      detail::rounding_in_distances<T>(detail::check_finite(D, "the distance matrix", context));
   for (Index i = 0; i < n; ++i)
     if (std::abs(D.row(i)[i]) > tolerance)
-      fail_at(D, "the distance matrix", i * n + i, "its diagonal must be zero");
+      detail::fail_at(D, "the distance matrix", i * n + i, "its diagonal must be zero");
   Buffer<T> condensed(pair_count(n));
-  for_each_pair(n, context, [&](Index i, Index j) {
+  detail::for_each_pair(n, context, [&](Index i, Index j) {
     const T above = D.row(i)[j], below = D.row(j)[i];
     if (std::abs(above - below) > tolerance)
-      fail("the distance matrix is not symmetric: row ", i, ", column ", j, " is ", above,
-           " but row ", j, ", column ", i, " is ", below);
+      detail::fail("the distance matrix is not symmetric: row ", i, ", column ", j, " is ", above,
+                   " but row ", j, ", column ", i, " is ", below);
     condensed[row_start(n, i) + j - i - 1] = above < 0 && above >= -tolerance ? 0 : above;
   });
   return condensed;
@@ -147,28 +152,31 @@ bool looks_like_distances(MatrixView<T> X) {
   return true;
 }
 
-/// Condensed form to square.
-template <Real T>
-Matrix<T> squareform(std::span<const T> D, const Context& context = Context{}) {
-  const Index n = item_count(std::ssize(D));
-  require_memory(double(n) * double(n) * sizeof(T), "the square distance matrix");
+/// Condensed form to a square Matrix.
+template <Condensed Values>
+auto squareform(const Values& condensed, const Context& context = Context{}) {
+  using T = std::ranges::range_value_t<Values>;
+  const std::span<const T> D = detail::span_of(condensed);
+  const Index n = detail::item_count(std::ssize(D));
+  detail::require_memory(double(n) * double(n) * sizeof(T), "the square distance matrix");
   auto square = Matrix<T>::uninitialized(n, n);
   // Bands of rows, so that the mirrored half is read a cache line at a time.
   constexpr Index band = 8;
-  context.parallel_for(ceil_div(n, band), double(band * n) / 64, [&](Index begin, Index end) {
-    for (Index top = begin * band; top < std::min(n, end * band); top += band) {
-      const Index bottom = std::min(n, top + band);
-      for (Index j = 0; j < bottom; ++j) {
-        if (j + 16 < top) prefetch(&D[pair_index(n, j + 16, bottom - 1)]);
-        for (Index i = std::max(top, j + 1); i < bottom; ++i)
-          square.row(i)[j] = D[row_start(n, j) + i - j - 1];
-      }
-      for (Index i = top; i < bottom; ++i) {
-        square.row(i)[i] = 0;
-        std::copy_n(D.data() + row_start(n, i), n - i - 1, square.row(i) + i + 1);
-      }
-    }
-  });
+  context.parallel_for(
+      detail::ceil_div(n, band), double(band * n) / 64, [&](Index begin, Index end) {
+        for (Index top = begin * band; top < std::min(n, end * band); top += band) {
+          const Index bottom = std::min(n, top + band);
+          for (Index j = 0; j < bottom; ++j) {
+            if (j + 16 < top) detail::prefetch(&D[pair_index(n, j + 16, bottom - 1)]);
+            for (Index i = std::max(top, j + 1); i < bottom; ++i)
+              square.row(i)[j] = D[row_start(n, j) + i - j - 1];
+          }
+          for (Index i = top; i < bottom; ++i) {
+            square.row(i)[i] = 0;
+            std::copy_n(D.data() + row_start(n, i), n - i - 1, square.row(i) + i + 1);
+          }
+        }
+      });
   return square;
 }
 

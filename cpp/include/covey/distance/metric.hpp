@@ -26,6 +26,7 @@ enum class ColumnKind {
   presence   // like a category of zero and non-zero, but two zeros do not count
 };
 
+/// A distance between rows of numbers. docs/distances.md has the formulas.
 struct Metric {
   MetricKind kind = MetricKind::euclidean;
   double p = 2;                             // Minkowski's exponent

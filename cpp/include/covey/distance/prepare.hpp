@@ -3,40 +3,38 @@
 #include <array>
 #include <cmath>
 
-#include "covey/distance/metric.hpp"
-#include "covey/search/validate.hpp"
+#include "covey/distance/recipes.hpp"
+#include "covey/kernels/extent.hpp"
 
 /// Checks rows for a metric and puts them in the form that its formula expects.
 namespace covey::detail {
 
-/// Minkowski's special cases have formulas of their own.
-inline Metric simplified(Metric metric) {
-  if (metric.kind != MetricKind::minkowski) return metric;
-  require(metric.p > 0, "p must be positive, not ", metric.p);
-  if (metric.p == 1) metric.kind = MetricKind::cityblock;
-  if (metric.p == 2) metric.kind = MetricKind::euclidean;
-  if (std::isinf(metric.p)) metric.kind = MetricKind::chebyshev;
-  return metric;
-}
-
+/// Scales each row to length 1, after taking its mean off if `centered`.
 template <class T>
-Matrix<T> unit_rows(MatrixView<T> X, bool centered, const char* name, const Context& context) {
+COVEY_NOINLINE Matrix<T> unit_rows(MatrixView<T> X, bool centered, const char* name,
+                                   const Context& context) {
   auto units = Matrix<T>::uninitialized(X.rows, X.cols);
   context.parallel_for(X.rows, 4.0 * double(X.cols), [&](Index begin, Index end) {
     std::vector<double> row(X.cols);
     for (Index i = begin; i < end; ++i) {
       // Taking the first value off is exact under a large offset, where taking the mean off is not.
       const double offset = centered ? X.row(i)[0] : 0;
-      double largest = 0, mean = 0, square = 0;
-      for (Index j = 0; j < X.cols; ++j)
-        largest = std::max(largest, std::abs(row[j] = X.row(i)[j] - offset));
-      const auto [low, high] = std::ranges::minmax(std::span(X.row(i), X.cols));
+      double mean = 0, square = 0;
+      for (Index j = 0; j < X.cols; ++j) row[j] = X.row(i)[j] - offset;
+      const auto [low, high] = kernels<ScanKernels<T>>().extent(X.row(i), X.cols);
+      const double largest = std::max(high - offset, offset - low);
       require(centered ? !differ_by_rounding<T>(low, high) : largest > 0, name, " row ", i,
               centered ? " is constant, so its correlation" : " is all zeros, so its angle",
               " with other rows is undefined");
-      for (double& x : row) mean += x /= largest;
+      for (double& x : row) {
+        x /= largest;
+        mean += x;
+      }
       mean = centered ? mean / double(X.cols) : 0;
-      for (double& x : row) x -= mean, square += x * x;
+      for (double& x : row) {
+        x -= mean;
+        square += x * x;
+      }
       const double scale = 1 / std::sqrt(square);
       for (Index j = 0; j < X.cols; ++j) units.row(i)[j] = T(row[j] * scale);
     }
@@ -46,8 +44,8 @@ Matrix<T> unit_rows(MatrixView<T> X, bool centered, const char* name, const Cont
 
 /// Codes columns for simd::Gower. Ranges span the rows of `ranged`.
 template <class T>
-Matrix<T> gower_rows(MatrixView<T> X, std::span<const MatrixView<T>> ranged, const Metric& metric,
-                     const char* name) {
+COVEY_NOINLINE Matrix<T> gower_rows(MatrixView<T> X, std::span<const MatrixView<T>> ranged,
+                                    const Metric& metric, const char* name) {
   require(metric.columns.empty() || std::ssize(metric.columns) == X.cols, "there are ",
           metric.columns.size(), " column kinds for ", X.cols, " columns");
   for (Index position = 0; position < X.rows * X.cols; ++position)
@@ -60,7 +58,8 @@ Matrix<T> gower_rows(MatrixView<T> X, std::span<const MatrixView<T>> ranged, con
     for (const auto& rows : ranged)
       for (Index i = 0; i < rows.rows; ++i) {
         const double x = rows.row(i)[j];
-        low = std::min(low, x), high = std::max(high, x);
+        low = std::min(low, x);
+        high = std::max(high, x);
       }
     check_overflow<double>(std::max({0.0, -low, high}), 1, false, name);
     const bool varies = high > low && !differ_by_rounding<T>(low, high);
@@ -82,25 +81,35 @@ class PreparedRows {
  public:
   /// Gower's ranges span the rows of `ranged`, or X if there are none. If `unchecked` and the
   /// metric reads the rows as they are, accept() is left to the caller.
-  PreparedRows(MatrixView<T> X, const Metric& requested, const char* name, const Context& context,
-               std::span<const MatrixView<T>> ranged = {}, bool unchecked = false)
-      : source_(X), name_(name), metric_(simplified(requested)), context_(context) {
-    using enum MetricKind;
-    const MetricKind kind = metric_.kind;
+  COVEY_NOINLINE PreparedRows(MatrixView<T> X, const Metric& metric, const char* name,
+                              const Context& context, std::span<const MatrixView<T>> ranged = {},
+                              bool unchecked = false)
+      : source_(X),
+        name_(name),
+        kind_(simplified(metric)),
+        recipe_(recipe_of<T>(kind_)),
+        p_(metric.p),
+        context_(context) {
+    using enum Preparation;
     check_shape(X, name);
-    if (kind == gower) {
-      copy_ = gower_rows(X, ranged.empty() ? std::span<const MatrixView<T>>(&X, 1) : ranged,
-                         metric_, name);
-      set_column_weights();
-    } else if (kind == cosine || kind == angular || kind == correlation) {
-      check_overflow<double>(check_finite(X, name, context), 1, false, name);
-      copy_ = unit_rows(X, kind == correlation, name, context);
-    } else if (kind == jaccard) {
-      check_finite(X, name, context);
-      copy_ = Matrix<T>(X);
-      for (T& x : copy_.values) x = x != 0;
-    } else if (!unchecked) {
-      accept(extent_of(X.flat(), context));
+    switch (recipe_.preparation) {
+      case none:
+        if (!unchecked) accept(extent_of(X.flat(), context));
+        break;
+      case unit_length:
+      case centred_unit_length:
+        check_overflow<double>(check_finite(X, name, context), 1, false, name);
+        copy_ = unit_rows(X, recipe_.preparation == centred_unit_length, name, context);
+        break;
+      case zero_or_one:
+        check_finite(X, name, context);
+        copy_ = Matrix<T>(X);
+        for (T& x : copy_.values) x = x != 0;
+        break;
+      case gower_codes:
+        copy_ = gower_rows(X, ranged.empty() ? std::span<const MatrixView<T>>(&X, 1) : ranged,
+                           metric, name);
+        set_column_weights(metric.column_weights);
     }
   }
 
@@ -108,29 +117,28 @@ class PreparedRows {
 
   /// Checks the extent of rows that are read as they are.
   void accept(Extent<T> extent) {
-    using enum MetricKind;
     const double magnitude = finite_magnitude(source_, name_, extent), dims = double(source_.cols);
-    const bool squared = kind() == euclidean || kind() == sqeuclidean;
-    if (kind() != hamming)
-      check_overflow<T>(magnitude, kind() == minkowski ? std::pow(dims, 1 / metric_.p) : dims,
-                        squared, name_);
+    const bool squared = recipe_.growth == Growth::squared;
+    // Under a p below 1, the distance exceeds the sum of the differences.
+    const double terms = kind_ == MetricKind::minkowski ? std::pow(dims, 1 / p_) : dims;
+    if (recipe_.growth != Growth::bounded) check_overflow<T>(magnitude, terms, squared, name_);
     if (squared) squared_magnitude_ = magnitude;
   }
 
   MatrixView<T> view() const { return is_copy() ? copy_.view() : source_; }
-  MetricKind kind() const { return metric_.kind; }
+  MetricKind kind() const { return kind_; }
+  const Recipe<T>& recipe() const { return recipe_; }
   /// The largest magnitude if differences will be squared, else 0: for check_underflow.
   double squared_magnitude() const { return squared_magnitude_; }
 
   /// About how many nanoseconds one distance takes.
-  double pair_cost() const {
-    return 0.3 + double(source_.cols) * (kind() == MetricKind::minkowski ? 0.5 : 0.02);
-  }
+  double pair_cost() const { return 0.3 + double(source_.cols) * recipe_.cost_per_column; }
 
   /// See Tile for the arguments. Under Gower's metric, a pair with nothing to compare gives NaN.
-  void measure(std::span<const Row> rows, const T* panels, Index begin, Index end, bool triangle,
-               T* const* out) const {
+  COVEY_NOINLINE void measure(std::span<const Row> rows, const T* panels, Index begin, Index end,
+                              bool triangle, T* const* out) const {
     const Index count = std::ssize(rows);
+    COVEY_ASSERT(count <= max_block_rows);
     std::array<const T*, max_block_rows> pointers;
     for (Index r = 0; r < count; ++r) pointers[r] = view().row(rows[r]);
     // Long rows go in pieces of columns, with a chance to cancel after each.
@@ -140,17 +148,16 @@ class PreparedRows {
       std::array<T*, max_block_rows> starts;
       for (Index r = 0; r < count; ++r)
         starts[r] = left == begin ? out[r] : out[r] + (left - begin) - (triangle ? r : 0);
-      kernels<T>().tile({.kind = kind(),
-                         .p = T(metric_.p),
-                         .column_weights = column_weights_.data(),
-                         .dims = source_.cols,
-                         .rows = pointers.data(),
-                         .row_count = count,
-                         .panels = panels,
-                         .begin = left,
-                         .end = std::min(end, left + piece),
-                         .triangle = triangle && left == begin,
-                         .out = starts.data()});
+      recipe_.kernel({.dims = source_.cols,
+                      .rows = pointers.data(),
+                      .row_count = count,
+                      .panels = panels,
+                      .begin = left,
+                      .end = std::min(end, left + piece),
+                      .triangle = triangle && left == begin,
+                      .out = starts.data(),
+                      .p = T(p_),
+                      .column_weights = column_weights_.data()});
       if (left + piece < end) context_.poll();
     }
   }
@@ -164,7 +171,8 @@ class PreparedRows {
     if (kind() != MetricKind::gower) return;
     for (Index r = 0; r < count; ++r) {
       const Index first = begin + (triangle ? r : 0);
-      if (first >= end || !std::isnan(kernels<T>().extent(out[r], end - first).low)) continue;
+      if (first >= end || !std::isnan(kernels<ScanKernels<T>>().extent(out[r], end - first).low))
+        continue;
       for (Index c = first; c < end; ++c) {
         if (!std::isnan(out[r][c - first])) continue;
         const auto [row, is_itself] = column_row(rows[r], c);
@@ -180,8 +188,7 @@ class PreparedRows {
   static constexpr Index max_block_rows = 32;
 
  private:
-  void set_column_weights() {
-    std::vector<double> weights = metric_.column_weights;
+  COVEY_COLD void set_column_weights(std::vector<double> weights) {
     if (weights.empty()) weights.assign(source_.cols, 1);
     require(std::ssize(weights) == source_.cols, "column_weights has ", weights.size(),
             " entries for ", source_.cols, " columns");
@@ -195,7 +202,9 @@ class PreparedRows {
 
   MatrixView<T> source_;
   const char* name_;
-  Metric metric_;
+  MetricKind kind_;
+  Recipe<T> recipe_;
+  double p_;
   const Context& context_;
   Matrix<T> copy_;
   std::vector<T> column_weights_;

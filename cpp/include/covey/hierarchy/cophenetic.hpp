@@ -31,7 +31,7 @@ void for_each_cophenetic_row(LinkageView tree, const Context& context, Visit vis
 
 /// The height at which each pair of leaves joins, in condensed form.
 inline Buffer<double> cophenetic(LinkageView tree, const Context& context = Context{}) {
-  require_memory(double(pair_count(tree.n())) * sizeof(double), "the cophenetic matrix");
+  detail::require_memory(double(pair_count(tree.n())) * sizeof(double), "the cophenetic matrix");
   Buffer<double> out(pair_count(tree.n()));
   detail::for_each_cophenetic_row(tree, context, [&](Index i, std::span<const double> row) {
     std::ranges::copy(row, &out[row_start(tree.n(), i)]);
@@ -39,42 +39,52 @@ inline Buffer<double> cophenetic(LinkageView tree, const Context& context = Cont
   return out;
 }
 
-/// Pearson's correlation of the cophenetic distances with the condensed distances D.
-template <Real T>
-double cophenetic_correlation(LinkageView tree, std::span<const T> D,
+/// Pearson's correlation of the cophenetic distances with the condensed distances. Refuses
+/// distances or heights that are all equal.
+template <Condensed Values>
+double cophenetic_correlation(LinkageView tree, const Values& condensed,
                               const Context& context = Context{}) {
+  const auto D = detail::span_of(condensed);
   const Index n = tree.n();
-  const double largest = check_condensed(D, context).high;
+  const double largest = detail::check_condensed(D, context).high;
   tree.require_distances(std::ssize(D));
-  double lowest = infinity<double>, highest = 0, mean_height = 0;
+  double lowest = detail::infinity<double>, highest = 0, mean_height = 0;
   for (Index node = n; node <= tree.root(); ++node) {
-    lowest = std::min(lowest, tree.height(node)), highest = std::max(highest, tree.height(node));
+    lowest = std::min(lowest, tree.height(node));
+    highest = std::max(highest, tree.height(node));
     mean_height +=
         tree.height(node) *
         (double(tree.size(tree.left(node)) * tree.size(tree.right(node))) / double(D.size()));
   }
   struct Moments {
     double x = 0, xx = 0, xy = 0, yy = 0;
+
+    void add(const Moments& other) {
+      x += other.x;
+      xx += other.xx;
+      xy += other.xy;
+      yy += other.yy;
+    }
   };
   std::vector<Moments> rows(n);
   // Scaled, and measured from near their means, so that the sums neither overflow nor cancel.
   const double x_scale = 1 / largest, y_scale = 1 / highest;
   if (lowest < highest)
     detail::for_each_cophenetic_row(tree, context, [&](Index i, std::span<const double> heights) {
-      const T* distances = &D[row_start(n, i)];
+      const auto* distances = &D[row_start(n, i)];
       Moments sums;
       for (std::size_t j = 0; j < heights.size(); ++j) {
         const double x = (double(distances[j]) - D[0]) * x_scale,
                      y = (heights[j] - mean_height) * y_scale;
-        sums = {sums.x + x, sums.xx + x * x, sums.xy + x * y, sums.yy + y * y};
+        sums.add({.x = x, .xx = x * x, .xy = x * y, .yy = y * y});
       }
       rows[i] = sums;
     });
   Moments all;
-  for (const Moments& row : rows)
-    all = {all.x + row.x, all.xx + row.xx, all.xy + row.xy, all.yy + row.yy};
-  require(all.xx > 0 && all.yy > 0,
-          "the cophenetic correlation is undefined: all distances, or all heights, are equal");
+  for (const Moments& row : rows) all.add(row);
+  detail::require(
+      all.xx > 0 && all.yy > 0,
+      "the cophenetic correlation is undefined: all distances, or all heights, are equal");
   return all.xy / std::sqrt((all.xx - all.x * all.x / double(D.size())) * all.yy);
 }
 

@@ -1,213 +1,183 @@
 #pragma once
 
-#include "covey/core/duplicates.hpp"
-#include "covey/distance/pairwise.hpp"
-#include "covey/hierarchy/genie.hpp"
-#include "covey/hierarchy/pairwise_methods.hpp"
-#include "covey/hierarchy/prim.hpp"
-#include "covey/hierarchy/spanning_tree.hpp"
-#include "covey/hierarchy/ward.hpp"
-#include "covey/hierarchy/ward_chain.hpp"
+#include "covey/hierarchy/centres/tree_then_matrix.hpp"
+#include "covey/hierarchy/centres/ward_chain.hpp"
+#include "covey/hierarchy/centres/ward_rounds.hpp"
+#include "covey/hierarchy/items.hpp"
+#include "covey/hierarchy/plan.hpp"
+#include "covey/hierarchy/spanning/boruvka.hpp"
+#include "covey/hierarchy/spanning/genie.hpp"
+#include "covey/hierarchy/spanning/prim.hpp"
 
-/// Agglomerative clustering: the entry points, and the choice of algorithm.
+/// Agglomerative clustering: runs the engine that plan.hpp chooses.
 namespace covey {
 
 struct LinkageOptions {
   LinkageMethod method = LinkageMethod::ward;
-  Metric metric = {};  // for observations
-  Weights sample_weight = {};
-  double gini_threshold = 0.3;
+  Metric metric = {};           // for observations
+  Weights sample_weight = {};   // positive; a weight of 3 is three copies of the row
+  double gini_threshold = 0.3;  // for Genie
 };
 
 namespace detail {
 
-/// Up to this many items, a matrix beats setting up a tree.
-inline constexpr Index few_items = 200;
-/// Up to this many items per dimension, the matrix is no larger than a few copies of the data.
-inline constexpr Index items_per_dimension = 10;
-/// Up to all of these, the points stay in the cache and a scan beats a tree for single linkage.
-inline constexpr Index scanned_items = 3200, scanned_values = 32768, scanned_dimensions = 64;
-/// Up to this many values, a scan beats Borůvka's several passes for any other metric.
-inline constexpr Index cached_values = 1 << 22;
-/// Above this dimension, centres bound average and complete linkage too loosely to be of use.
-inline constexpr Index centre_bound_dimensions = 10;
-
-constexpr bool uses_spanning_tree(LinkageMethod method) {
-  return method == LinkageMethod::single || method == LinkageMethod::genie;
+template <class T>
+Problem problem_of(const Distances<T>& distances, Index items, LinkageMethod method) {
+  using enum Geometry;
+  const PreparedRows<T>* rows = distances.observations();
+  const Geometry geometry = !rows ? distances.stored().empty() ? computed : stored
+                            : rows->kind() == MetricKind::euclidean ? euclidean
+                            : rows->recipe().from_square            ? euclidean_like
+                                                                    : other_metric;
+  return {.method = method,
+          .geometry = geometry,
+          .items = items,
+          .columns = rows ? rows->view().cols : 0};
 }
 
-/// The items that are left to cluster, each standing for one or more identical rows.
-struct Items {
-  std::vector<Row> rows;
-  std::vector<double> weights;
-  Merges duplicates;
-  Index size() const { return std::ssize(rows); }
+/// Runs one engine on the items.
+template <class T>
+class Linker {
+ public:
+  Linker(const Distances<T>& distances, const Items& items, LinkageMethod method,
+         const Thresholds& limits, const Context& context)
+      : distances_(distances), items_(items), method_(method), limits_(limits), context_(context) {}
+
+  /// The merges in order or, from a spanning tree, its edges from the shortest up.
+  COVEY_COLD Merges run(Engine engine) const {
+    using enum Engine;
+    switch (engine) {
+      case prim_on_points:
+        return sorted(from_squares(prim_on(points().view(), context_)));
+      case prim:
+        return sorted(prim_on(distances_, items_.rows, context_));
+      case boruvka_on_tree:
+        return sorted(from_squares(TreeBoruvka(points().view(), context_).run()));
+      case boruvka_on_matrix: {
+        const Buffer<double> squares = matrix_of_points(MetricKind::sqeuclidean);
+        const StoredDistances<double> stored(squares, context_);
+        return sorted(from_squares(boruvka_on(stored, all_rows(items_.size()), context_)));
+      }
+      case boruvka:
+        return sorted(boruvka_on(distances_, items_.rows, context_));
+      case ward_chain:
+        return sorted(ward_by_chain(points().view(), items_.weights, context_));
+      case ward_rounds:
+        return sorted(ward_by_rounds(points().view(), items_.weights, limits_, context_));
+      case greedy_on_tree:
+        return link_greedily(points().view(), items_.weights, method_, context_);
+      case tree_then_matrix:
+        return link_by_tree_then_matrix(points().view(), items_.weights, method_, limits_,
+                                        context_);
+      case matrix_greedy:
+      case matrix_rounds:
+        break;
+    }
+    // Squares of float32 distances would lose the digits that the other engines keep.
+    if (is_geometric(method_) && distances_.observations())
+      return link_matrix(matrix_of_points(MetricKind::euclidean), items_.weights, method_, engine,
+                         context_);
+    return link_matrix(matrix(), items_.weights, method_, engine, context_);
+  }
+
+ private:
+  static constexpr const char* matrix_name = "the distance matrix of this linkage";
+
+  /// Ward's costs are squares times products of weights, which reach this.
+  double total_weight() const {
+    return std::max(1.0, std::reduce(items_.weights.begin(), items_.weights.end()));
+  }
+
+  COVEY_NOINLINE Matrix<double> points() const {
+    Matrix<double> points = item_points(distances_.observations()->view(), items_, context_);
+    if (is_geometric(method_)) {
+      const double terms = 4 * std::pow(total_weight(), 2) * double(points.cols);
+      check_overflow<double>(check_finite(points.view(), "X", context_), terms, true, "X");
+    }
+    return points;
+  }
+
+  COVEY_NOINLINE Buffer<double> matrix_of_points(MetricKind kind) const {
+    const Context::Stage stage(context_, 0, items_.size());
+    const Matrix<double> all = points();
+    const ObservedDistances<double> distances(all.view(), {.kind = kind}, context_);
+    return condensed_matrix(distances, all_rows(all.rows), matrix_name, context_);
+  }
+
+  COVEY_NOINLINE Buffer<T> matrix() const {
+    const Context::Stage stage(context_, 0, items_.size());
+    Buffer<T> values = condensed_matrix(distances_, items_.rows, matrix_name, context_);
+    if (!is_geometric(method_)) return values;
+    const double largest =
+        distances_.stored().empty() ? extent_of<T>(values, context_).high : distances_.largest();
+    check_overflow<T>(largest, total_weight(), true, "the distance matrix");
+    check_overflow<double>(largest, std::pow(total_weight(), 2), true, "the distance matrix");
+    check_underflow<T>(largest, "the distance matrix");
+    return values;
+  }
+
+  COVEY_NOINLINE Merges from_squares(Merges edges) const {
+    const auto from_square = distances_.observations()->recipe().from_square;
+    for (Merge& edge : edges) edge.height = from_square(edge.height);
+    return edges;
+  }
+
+  Merges sorted(Merges merges) const {
+    sort_by_height(merges, context_);
+    return merges;
+  }
+
+  const Distances<T>& distances_;
+  const Items& items_;
+  const LinkageMethod method_;
+  const Thresholds& limits_;
+  const Context& context_;
 };
 
 template <class T>
-Items distinct_items(const Distances<T>& distances, Weights weights, const Context& context) {
-  Items items;
-  Buffer<Row> item_of;
-  if (distances.observations())
-    item_of = first_occurrences(distances.observations()->view(), context);
-  items.rows.reserve(distances.size()), items.weights.reserve(distances.size());
-  for (Row i = 0; i < distances.size(); ++i) {
-    if (item_of.empty() || item_of[i] == i) {
-      if (!item_of.empty()) item_of[i] = Row(items.size());
-      items.rows.push_back(i), items.weights.push_back(weight_of(weights, i));
-    } else {
-      items.duplicates.push_back({item_of[i], i, 0});
-      items.weights[item_of[item_of[i]]] += weight_of(weights, i);
-    }
-  }
-  return items;
-}
-
-/// The items as float64 points near the origin, so that their means keep every digit.
-template <class T>
-Matrix<double> item_points(MatrixView<T> X, const Items& items, const Context& context) {
-  require_memory(double(items.size()) * double(3 * X.cols + 20) * sizeof(double),
-                 "the search tree of this linkage");
-  const std::vector<double> origin = exact_origin(X);
-  auto points = Matrix<double>::uninitialized(items.size(), X.cols);
-  context.parallel_for(items.size(), double(X.cols), [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i)
-      for (Index j = 0; j < X.cols; ++j) points.row(i)[j] = X.row(items.rows[i])[j] - origin[j];
-  });
-  return points;
-}
-
-template <class T>
-Merges link_on_matrix(const Distances<T>& distances, std::vector<Row> rows, const Items& items,
-                      LinkageMethod method, const Context& context) {
-  require_memory(double(pair_count(items.size())) * sizeof(T),
-                 "the distance matrix of this linkage");
-  Buffer<T> matrix(pair_count(items.size()));
-  {
-    const Context::Stage stage(context, 0, items.size());
-    distances.fill(distances.columns(std::move(rows), context), matrix.data(), context);
-  }
-  return link_matrix(std::move(matrix), items.weights, method, context);
-}
-
-inline Merges link_centres(MatrixView<double> points, const Items& items, LinkageMethod method,
-                           const Context& context) {
-  if (method == LinkageMethod::ward && points.cols < oblique_from &&
-      items.size() <= 4 * few_items) {
-    Merges merges = ward_by_chain(points, items.weights, context);
-    sort_by_height(merges, context);
-    return merges;
-  }
-  if (items.size() <= std::max(few_items, items_per_dimension * points.cols))
-    return link_on_matrix(Distances<double>(points, {}, context), all_rows(points.rows), items,
-                          method, context);
-  Centres centres(points, items.weights, method, context);
-  if (method == LinkageMethod::ward) {
-    merge_in_rounds(centres, context);
-    sort_by_height(centres.merges, context);
-  } else {
-    merge_greedily(centres);
-  }
-  return std::move(centres.merges);
-}
-
-template <class T>
-Merges shortest_edges(const Distances<T>& distances, const Items& items, const Context& context) {
-  using enum MetricKind;
-  const auto& observations = distances.observations();
-  const MetricKind kind = observations ? observations->kind() : hamming;
-  // These grow with the Euclidean distance between the prepared rows.
-  if (kind != euclidean && kind != sqeuclidean && kind != cosine && kind != correlation)
-    return observations && items.size() * observations->view().cols <= cached_values
-               ? spanning_tree_by_scan(distances, items.rows, context)
-               : spanning_tree(distances, items.rows, context);
-  const Matrix<double> points = item_points(observations->view(), items, context);
-  Merges edges;
-  if (items.size() <= scanned_items && items.size() * points.cols <= scanned_values &&
-      points.cols <= scanned_dimensions) {
-    edges = spanning_tree_by_scan(points.view(), context);
-  } else if (items.size() <= items_per_dimension * points.cols) {
-    const Buffer<double> squares = pdist(points.view(), {sqeuclidean}, context);
-    edges = spanning_tree(Distances<double>(squares, context), all_rows(points.rows), context);
-  } else {
-    edges = spanning_tree(points.view(), context);
-  }
-  for (Merge& edge : edges)
-    edge.height = kind == euclidean     ? std::sqrt(edge.height)
-                  : kind == sqeuclidean ? edge.height
-                                        : edge.height / 2;
-  return edges;
-}
-
-template <class T>
-Merges link_items(const Distances<T>& distances, const Items& items, const LinkageOptions& options,
-                  const Context& context) {
+COVEY_NOINLINE Dendrogram agglomerate(const Distances<T>& distances, const LinkageOptions& options,
+                                      const Context& context, const Thresholds& limits = {}) {
   const LinkageMethod method = options.method;
-  const auto& observations = distances.observations();
-  if (items.size() < 2) return {};
-  if (uses_spanning_tree(method)) {
-    Merges edges = shortest_edges(distances, items, context);
-    sort_by_height(edges, context);
-    return method == LinkageMethod::genie
-               ? genie_order(edges, items.weights, options.gini_threshold, context)
-               : std::move(edges);
-  }
-  if (is_geometric(method)) {
-    const double total = std::max(1.0, std::reduce(items.weights.begin(), items.weights.end()));
-    if (observations) {
-      const auto points = item_points(observations->view(), items, context);
-      check_overflow<double>(check_finite(points.view(), "X", context),
-                             4 * total * total * double(points.cols), true, "X");
-      return link_centres(points.view(), items, method, context);
-    }
-    check_overflow<T>(distances.largest(), total, true, "the distance matrix");
-    check_overflow<double>(distances.largest(), total * total, true, "the distance matrix");
-    check_underflow<T>(distances.largest(), "the distance matrix");
-  } else if (observations && observations->kind() == MetricKind::euclidean &&
-             observations->view().cols <= centre_bound_dimensions &&
-             items.size() > 10 * few_items) {
-    return link_without_full_matrix(item_points(observations->view(), items, context).view(),
-                                    items.weights, method, context);
-  }
-  return link_on_matrix(distances, items.rows, items, method, context);
-}
-
-template <class T>
-Dendrogram agglomerate(const Distances<T>& distances, const LinkageOptions& options,
-                       const Context& context) {
-  check_weights(options.sample_weight, distances.size(), false);
+  check_weights(options.sample_weight, distances.size(), /*allow_zero=*/false);
   require(options.gini_threshold >= 0 && options.gini_threshold <= 1,
           "gini_threshold must be from 0 to 1, not ", options.gini_threshold);
-  Items items = distinct_items(distances, options.sample_weight, context);
-  Merges merges = link_items(distances, items, options, context);
-  for (std::size_t i = 1; i < merges.size() && is_reducible(options.method); ++i)
-    merges[i].height =
-        std::max(merges[i].height, merges[i - 1].height);  // rounding is no inversion
-  if (!items.duplicates.empty()) {
-    for (Merge& merge : merges) merge.a = items.rows[merge.a], merge.b = items.rows[merge.b];
-    merges.insert(merges.begin(), items.duplicates.begin(), items.duplicates.end());
-  }
-  return to_dendrogram(merges);
+  const Items items = distinct_items(distances, options.sample_weight, context);
+  if (items.size() == 1) return to_dendrogram(items.duplicates);
+
+  const Engine engine = plan(problem_of(distances, items.size(), method), limits);
+  Merges merges = Linker<T>(distances, items, method, limits, context).run(engine);
+  COVEY_ASSERT(std::ssize(merges) == items.size() - 1);
+  if (method == LinkageMethod::genie)
+    merges = genie_order(merges, items.weights, options.gini_threshold, context);
+  // These methods have no inversions, so one that shows is rounding.
+  for (std::size_t i = 1; i < merges.size() && is_reducible(method); ++i)
+    merges[i].height = std::max(merges[i].height, merges[i - 1].height);
+  return to_dendrogram(with_duplicates(std::move(merges), items));
 }
 
 }  // namespace detail
 
-/// The exact agglomerative tree of the rows of X, with heights on SciPy's scale.
+/// The exact agglomerative tree of the rows of X, with heights on SciPy's scale. Identical rows
+/// merge first. Ward, centroid and median linkage take only the Euclidean metric. A method that
+/// needs a matrix throws OutOfMemory, before it starts, if that does not fit.
 template <Real T>
 Dendrogram linkage(MatrixView<T> X, const LinkageOptions& options = {},
                    const Context& context = Context{}) {
-  require(!detail::is_geometric(options.method) ||
-              detail::simplified(options.metric).kind == MetricKind::euclidean,
-          "ward, centroid and median linkage need the euclidean metric; use average, complete or "
-          "single with other metrics");
-  return detail::agglomerate(Distances<T>(X, options.metric, context), options, context);
+  detail::require(
+      !detail::is_geometric(options.method) ||
+          detail::simplified(options.metric) == MetricKind::euclidean,
+      "ward, centroid and median linkage need the euclidean metric; use average, complete or "
+      "single with other metrics");
+  return detail::agglomerate(detail::ObservedDistances<T>(X, options.metric, context), options,
+                             context);
 }
 
-/// The same from condensed distances, which stay unchanged.
-template <Real T>
-Dendrogram linkage(std::span<const T> condensed, const LinkageOptions& options = {},
+/// The same from a condensed matrix, which stays unchanged, or from a Dissimilarity, which is asked
+/// for each pair once. Ward, centroid and median linkage take the values for Euclidean distances.
+template <GivenDistances Input>
+Dendrogram linkage(const Input& distances, const LinkageOptions& options = {},
                    const Context& context = Context{}) {
-  return detail::agglomerate(Distances<T>(condensed, context), options, context);
+  return detail::agglomerate(detail::distances_of(distances, context), options, context);
 }
 
 }  // namespace covey

@@ -5,19 +5,9 @@
 
 #include "covey/core/context.hpp"
 #include "covey/core/disjoint_sets.hpp"
+#include "covey/hierarchy/dendrogram.hpp"
 
-namespace covey {
-
-enum class LinkageMethod { single, complete, average, weighted, centroid, median, ward, genie };
-
-/// SciPy's linkage matrix: row i holds the two children, the height and the leaf count of node n +
-/// i.
-struct Dendrogram {
-  Matrix<double> linkage;
-  Index n_leaves() const { return linkage.rows + 1; }
-};
-
-namespace detail {
+namespace covey::detail {
 
 /// Joins the cluster that holds item a with the one that holds item b.
 struct Merge {
@@ -27,10 +17,14 @@ struct Merge {
 
 using Merges = Buffer<Merge>;
 
+COVEY_NOINLINE inline void sort_by_comparison(std::span<Merge> merges) {
+  std::stable_sort(merges.begin(), merges.end(),
+                   [](const Merge& x, const Merge& y) { return x.height < y.height; });
+}
+
 /// A stable sort: by radix on the leading bits of the heights, then by comparison among equals.
-inline void sort_by_height(Merges& merges, const Context& context) {
-  const auto lower = [](const Merge& x, const Merge& y) { return x.height < y.height; };
-  if (merges.size() < 2048) return std::stable_sort(merges.begin(), merges.end(), lower);
+COVEY_NOINLINE inline void sort_by_height(Merges& merges, const Context& context) {
+  if (merges.size() < 2048) return sort_by_comparison(merges);
   constexpr int digit_bits = 11, ignored_bits = 63 - 3 * digit_bits;
   const auto key = [](const Merge& merge) {
     return std::bit_cast<std::uint64_t>(merge.height + 0.0) >> ignored_bits;
@@ -50,22 +44,27 @@ inline void sort_by_height(Merges& merges, const Context& context) {
   for (auto first = merges.begin(), last = first; first != merges.end(); first = last) {
     last = std::find_if(first + 1, merges.end(),
                         [&](const Merge& merge) { return key(merge) != key(*first); });
-    if (last - first > 16)
-      std::stable_sort(first, last, lower);
-    else
-      for (auto next = first + 1; next < last; ++next)
-        std::rotate(std::upper_bound(first, next, *next, lower), next, next + 1);
+    if (last - first > 16) {
+      sort_by_comparison({first, last});
+      continue;
+    }
+    for (auto next = first + 1; next < last; ++next)  // insertion, which allocates nothing
+      for (auto place = next; place > first && place->height < place[-1].height; --place)
+        std::swap(*place, place[-1]);
   }
 }
 
 /// Numbers the nodes that the merges make, in the order given.
-inline Dendrogram to_dendrogram(const Merges& merges) {
+COVEY_NOINLINE inline Dendrogram to_dendrogram(const Merges& merges) {
   const Index n = std::ssize(merges) + 1;
   auto linkage = Matrix<double>::uninitialized(n - 1, 4);
   DisjointSets sets(n);
   std::vector<Row> node_of = all_rows(n);
   for (Index i = 0; i < n - 1; ++i) {
-    if (i + 16 < n - 1) sets.expect(merges[i + 16].a), sets.expect(merges[i + 16].b);
+    if (i + 16 < n - 1) {
+      sets.expect(merges[i + 16].a);
+      sets.expect(merges[i + 16].b);
+    }
     if (i + 8 < n - 1) prefetch(&node_of[merges[i + 8].a]), prefetch(&node_of[merges[i + 8].b]);
     const Row a = sets.find(merges[i].a), b = sets.find(merges[i].b), root = sets.join(a, b);
     double* row = linkage.row(i);
@@ -75,8 +74,7 @@ inline Dendrogram to_dendrogram(const Merges& merges) {
     row[3] = sets.size(root);
     node_of[root] = Row(n + i);
   }
-  return {std::move(linkage)};
+  return {.linkage = std::move(linkage)};
 }
 
-}  // namespace detail
-}  // namespace covey
+}  // namespace covey::detail

@@ -3,7 +3,7 @@
 #include "covey/core/duplicates.hpp"
 #include "covey/distance/pairwise.hpp"
 #include "covey/hierarchy/dendrogram.hpp"
-#include "covey/hierarchy/update_rules.hpp"
+#include "covey/hierarchy/method.hpp"
 
 /// Assigns new rows to the clusters of a cut, by the distance to a cluster as the linkage defines
 /// it. A row's label depends on that row and the fit alone.
@@ -52,7 +52,8 @@ class CutClusters {
   Matrix<double> centres(MatrixView<T> X, const std::vector<double>& origin) const {
     Matrix<double> sums(count(), X.cols);
     for (Index i = 0; i < X.rows; ++i)
-      kernels<T>().add_scaled(X.row(i), origin.data(), shares_[i], X.cols, sums.row(labels_[i]));
+      kernels<ScanKernels<T>>().add_scaled(X.row(i), origin.data(), shares_[i], X.cols,
+                                           sums.row(labels_[i]));
     return sums;
   }
 
@@ -155,19 +156,20 @@ template <Real T>
 Labels nearest_cluster(MatrixView<T> fitted, LinkageView tree, std::span<const Index> labels,
                        MatrixView<T> X, LinkageMethod method, const Metric& metric = {},
                        const Context& context = Context{}) {
-  require(fitted.rows == tree.n(), "there are ", fitted.rows, " rows for ", tree.n(), " leaves");
-  require(X.cols == fitted.cols, "X has ", X.cols, " columns, and the tree was built on ",
-          fitted.cols);
+  detail::require(fitted.rows == tree.n(), "there are ", fitted.rows, " rows for ", tree.n(),
+                  " leaves");
+  detail::require(X.cols == fitted.cols, "X has ", X.cols, " columns, and the tree was built on ",
+                  fitted.cols);
   const detail::CutClusters clusters(tree, labels, method);
   Labels nearest = detail::is_geometric(method)
                        ? detail::by_nearest_centre(fitted, clusters, X, context)
                        : detail::by_all_distances(fitted, clusters, X, metric, context);
-  const Buffer<Row> first = first_occurrences<T>(
+  const Buffer<Row> first = detail::first_occurrences<T>(
       fitted.rows + X.rows, X.cols,
       [&](Index i) { return i < fitted.rows ? fitted.row(i) : X.row(i - fitted.rows); }, context);
   for (Index i = 0; i < X.rows; ++i) {
     if (const Row twin = first[fitted.rows + i]; twin < fitted.rows) nearest[i] = labels[twin];
-    require(nearest[i] >= 0, "X row ", i, " has no column that it can be compared on");
+    detail::require(nearest[i] >= 0, "X row ", i, " has no column that it can be compared on");
   }
   return nearest;
 }
@@ -176,9 +178,9 @@ Labels nearest_cluster(MatrixView<T> fitted, LinkageView tree, std::span<const I
 template <Real T>
 Labels nearest_cluster(LinkageView tree, std::span<const Index> labels, MatrixView<T> distances,
                        LinkageMethod method, const Context& context = Context{}) {
-  check_finite(distances, "X", context);
-  require(distances.cols == tree.n(), "X has ", distances.cols, " distances for ", tree.n(),
-          " leaves");
+  detail::check_finite(distances, "X", context);
+  detail::require(distances.cols == tree.n(), "X has ", distances.cols, " distances for ", tree.n(),
+                  " leaves");
   const detail::CutClusters clusters(tree, labels, method);
   Labels nearest(distances.rows);
   context.parallel_for(distances.rows, 2 * double(distances.cols), [&](Index begin, Index end) {

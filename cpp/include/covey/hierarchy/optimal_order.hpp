@@ -1,8 +1,7 @@
 #pragma once
 
-#include <array>
-
 #include "covey/hierarchy/dendrogram.hpp"
+#include "covey/kernels/products.hpp"
 
 namespace covey {
 namespace detail {
@@ -34,25 +33,32 @@ class LeafOrderer {
     const auto [start, end] =
         best_pair(range(tree_.left(tree_.root())), range(tree_.right(tree_.root())),
                   [&](Index u, Index w) { return length_.row(u)[w]; });
-    for (std::vector<std::array<Index, 3>> paths{{tree_.root(), start, end}}; !paths.empty();) {
+    for (std::vector<Path> paths{{.node = tree_.root(), .from = start, .to = end}};
+         !paths.empty();) {
       const auto [node, from, to] = paths.back();
       paths.pop_back();
       if (node < tree_.n()) continue;
       Index a = tree_.left(node), b = tree_.right(node);
       if (from >= first_[b]) std::swap(a, b);
       double* row = ordered.linkage.row(node - tree_.n());
-      row[0] = double(a), row[1] = double(b);
+      row[0] = double(a);
+      row[1] = double(b);
       const auto [leave, enter] = best_pair(
           far_ends(a, from), far_ends(b, to), [&, from = from, to = to](Index m, Index k) {
             return length_.row(from)[m] + distance(m, k) + length_.row(to)[k];
           });
-      paths.push_back({a, from, leave});
-      paths.push_back({b, enter, to});
+      paths.push_back({.node = a, .from = from, .to = leave});
+      paths.push_back({.node = b, .from = enter, .to = to});
     }
     return ordered;
   }
 
  private:
+  /// Through all the leaves of a node, between two positions.
+  struct Path {
+    Index node, from, to;
+  };
+
   struct Range {
     Index begin, size;
   };
@@ -86,7 +92,7 @@ class LeafOrderer {
     auto between = Matrix<double>::uninitialized(a.size, b.size);
     for (Index m = 0; m < a.size; ++m)
       for (Index k = 0; k < b.size; ++k) between.row(m)[k] = distance(a.begin + m, b.begin + k);
-    const auto min_plus = kernels<double>().min_plus;
+    const auto min_plus = kernels<ProductKernels<double>>().min_plus;
     context_.parallel_for(
         a.size, double(b.size * (a.size + b.size)) / 20 + 5, [&](Index begin, Index end) {
           Buffer<double> to_entry(b.size);
@@ -110,22 +116,23 @@ class LeafOrderer {
   std::span<const T> D_;
   const Context& context_;
   Buffer<Index> first_, leaf_at_;
-  Matrix<double>
-      length_;  // of the shortest path from u to w through all the leaves of their common ancestor
+  // Of the shortest path from u to w through all the leaves of their common ancestor.
+  Matrix<double> length_;
 };
 
 }  // namespace detail
 
 /// The same tree with children swapped so that the distances between neighbouring leaves have the
 /// least possible sum. It takes O(n^3) time at worst and O(n^2) memory.
-template <Real T>
-Dendrogram optimal_order(LinkageView tree, std::span<const T> D,
+template <Condensed Values>
+Dendrogram optimal_order(LinkageView tree, const Values& condensed,
                          const Context& context = Context{}) {
+  const auto D = detail::span_of(condensed);
   const double n = double(tree.n());
-  check_overflow<double>(check_condensed(D, context).high, n, false, "D");
+  detail::check_overflow<double>(detail::check_condensed(D, context).high, n, false, "D");
   tree.require_distances(std::ssize(D));
-  require_memory(1.25 * n * n * sizeof(double), "the optimal leaf order");
-  return detail::LeafOrderer<T>(tree, D, context).run();
+  detail::require_memory(1.25 * n * n * sizeof(double), "the optimal leaf order");
+  return detail::LeafOrderer(tree, D, context).run();
 }
 
 }  // namespace covey

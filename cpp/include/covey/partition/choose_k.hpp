@@ -5,8 +5,8 @@
 #include "covey/partition/evidence/groups.hpp"
 #include "covey/partition/evidence/sample.hpp"
 #include "covey/partition/kmeans.hpp"
-#include "covey/partition/scores.hpp"
-#include "covey/partition/silhouette.hpp"
+#include "covey/stats/scores.hpp"
+#include "covey/stats/silhouette.hpp"
 
 namespace covey {
 
@@ -22,7 +22,7 @@ struct ChooseKOptions {
   Criterion criterion = Criterion::automatic;
   Weights sample_weight = {};
   std::uint64_t seed = 0;
-  double tol = 1e-6;  // for each k; see Stop
+  double tol = 1e-6;  // for each k; see KMeansOptions
 };
 
 /// The largest k that choose_k tries unless it is given its ks.
@@ -108,7 +108,9 @@ class KSearch {
 
   Fit<T> settled(Matrix<T> centers) {
     const Index k = centers.rows;
-    return settle(assigner_, std::move(centers), k, {.tol = options_.tol}, true, context_);
+    const KMeansPolicy policy = policy_of({.tol = options_.tol}, /*start_is_given=*/false);
+    return settle(data_.view(), data_.weights(), assigner_, std::move(centers), k, policy,
+                  context_);
   }
 
   /// Each k grows from the one before, by splits and a short refinement.
@@ -116,12 +118,7 @@ class KSearch {
     if (fit_.centers.rows >= k) return;
     const Context::Stage stage(context_, k - 1, last + 1);
     assigner_.assign(fit_.centers.view());
-    for (Index before = 0; fit_.centers.rows > before && fit_.centers.rows < k;) {
-      before = fit_.centers.rows;
-      const Survey<T> survey = assigner_.survey();
-      fit_ = lloyd(assigner_, split_cells(fit_, survey, greatest(survey.errors, k - before)),
-                   brisk.after_split, context_);
-    }
+    fit_ = split_up_to(k, assigner_, std::move(fit_), context_);
     const Stop stop{.tol = options_.tol};
     fit_ =
         settled(refine(assigner_, std::move(fit_.centers), stop, brisk, random_, context_).centers);
@@ -278,7 +275,7 @@ KChoice<T> search_for_k(MatrixView<T> X, const std::vector<Index>& ks,
 template <Real T>
 KChoice<T> choose_k(MatrixView<T> X, std::vector<Index> ks, const ChooseKOptions& options = {},
                     const Context& context = Context{}) {
-  require(!ks.empty(), "ks is empty");
+  detail::require(!ks.empty(), "ks is empty");
   std::ranges::sort(ks);
   ks.erase(std::unique(ks.begin(), ks.end()), ks.end());
   return detail::search_for_k(X, ks, options, context);

@@ -54,12 +54,11 @@ struct Width {
 
 /// Each cell's largest standard deviation in any one column.
 template <class T>
-std::vector<Width> cell_widths(const Assigner<T>& assigner, const Cells& cells) {
-  const MatrixView<T> X = assigner.data();
-  const Labels labels = assigner.labels();
+std::vector<Width> cell_widths(MatrixView<T> X, Weights weights, const Labels& labels,
+                               const Cells& cells) {
   Matrix<double> squares(cells.means.rows, X.cols);
   for (Index i = 0; i < X.rows; ++i) {
-    const double *mean = cells.means.row(labels[i]), weight = weight_of(assigner.weights(), i);
+    const double *mean = cells.means.row(labels[i]), weight = weight_of(weights, i);
     double* sum = squares.row(labels[i]);
     for (Index j = 0; j < X.cols; ++j)
       sum[j] += weight * (X.row(i)[j] - mean[j]) * (X.row(i)[j] - mean[j]);
@@ -67,7 +66,8 @@ std::vector<Width> cell_widths(const Assigner<T>& assigner, const Cells& cells) 
   std::vector<Width> widths;
   for (Index c = 0; c < squares.rows; ++c) {
     const double* widest = std::max_element(squares.row(c), squares.row(c + 1));
-    widths.push_back({std::sqrt(*widest / cells.weights[c]), widest - squares.row(c)});
+    widths.push_back(
+        {.deviation = std::sqrt(*widest / cells.weights[c]), .column = widest - squares.row(c)});
   }
   return widths;
 }
@@ -100,33 +100,6 @@ Matrix<T> clusters_to_keep(MatrixView<T> X, Index k, MatrixView<T> start,
   if (groups.count() == 1 || weakest_border(sample.view(), asked.view(), context) >= likely_valley)
     return asked;
   return settled(groups.means.view());
-}
-
-/// Sets the thresholds that were not given so that the clusters of `kept` would be left as they
-/// are.
-template <class T>
-void choose_thresholds(Isodata<T>& result, Assigner<T>& assigner, Index k, const Matrix<T>& kept,
-                       const IsodataOptions& options, const Context& context) {
-  double lightest = infinity<double>;
-  if (kept.rows > 0) {
-    const Cells cells = assigner.assign(kept.view());
-    const double widest =
-        std::ranges::max(cell_widths(assigner, cells), {}, &Width::deviation).deviation;
-    lightest = std::ranges::min(cells.weights);
-    result.max_std = 1.2 * widest;
-    result.min_distance =
-        kept.rows == 1 ? 4 * widest : 0.75 * std::sqrt(nearest_pairs(kept, context)[0].cost);
-  }
-  const Weights weights = options.sample_weight;
-  const double total =
-      weights.empty() ? double(assigner.rows()) : std::reduce(weights.begin(), weights.end());
-  const double average = total / double(std::max(k, kept.rows));
-  result.min_size = options.min_size.value_or(std::min(lightest / 2, average / 50));
-  // A default must not undo what a given threshold asks for.
-  result.max_std =
-      options.max_std.value_or(std::max(result.max_std, options.min_distance.value_or(0)));
-  result.min_distance = options.min_distance.value_or(
-      std::min(result.min_distance, options.max_std.value_or(infinity<double>)));
 }
 
 /// Takes the weight from the rows of light cells that lie far from every heavy one. Left in, they
@@ -164,90 +137,159 @@ Index discard_light(Matrix<T>& centers, const Cells& cells, double min_size) {
   return std::ssize(light);
 }
 
-/// `start` has k rows, or none.
+/// One run of ISODATA.
 template <class T>
-Isodata<T> run_isodata(MatrixView<T> X, Index k, MatrixView<T> start, const IsodataOptions& options,
-                       const Context& context) {
-  require(options.max_iter >= 1, "max_iter must be at least 1, not ", options.max_iter);
-  require(options.min_size.value_or(0) >= 0 && options.max_std.value_or(0) >= 0 &&
-              options.min_distance.value_or(0) >= 0 && options.max_merges.value_or(0) >= 0,
-          "min_size, max_std, min_distance and max_merges must not be negative");
-  Isodata<T> result;
-  std::vector<double> masses(options.sample_weight.begin(), options.sample_weight.end());
-  std::optional<Assigner<T>> assigner(std::in_place, X, masses, context);
-  const Matrix<T> kept = options.max_std && options.min_distance
-                             ? Matrix<T>()
-                             : clusters_to_keep(X, k, start, options, context);
-  choose_thresholds(result, *assigner, k, kept, options, context);
-
-  const bool self_guided = !options.max_std && !options.min_distance && !options.max_merges;
-  Random random(options.seed);
-  Matrix<T> centers = start.rows > 0 ? Matrix<T>(start)
-                                     : seed(X, options.sample_weight, k, Seeding::kmeans_plus_plus,
-                                            random, context);
-  // One width and one distance cannot lead to groups of unequal spread, so go there in one step.
-  if (self_guided && kept.rows != k && options.max_iter > 1)
-    result.history.push_back({.clusters = k,
-                              .sse = assigner->assign(centers.view()).error,
-                              .split = std::max<Index>(0, kept.rows - k),
-                              .merged = std::max<Index>(0, k - kept.rows)});
-  if (self_guided && (kept.rows == k || options.max_iter > 1)) centers = kept;
-
-  std::set<std::tuple<Index, float, Index>> seen;
-  for (Index iteration = 1 + std::ssize(result.history);; ++iteration) {
-    const Context::Stage stage(context, iteration - 1, options.max_iter);
-    IsodataStep step;
-    Fit<T> fit;
-    for (bool settled = false;;) {
-      if (settled && mute_strays(*assigner, fit, result.min_size, masses))
-        assigner.emplace(X, masses, context);
-      const Index discarded = discard_light(
-          centers, settled ? fit.cells : assigner->assign(centers.view()), result.min_size);
-      step.discarded += discarded;
-      if (settled && discarded == 0) break;
-      if ((settled = discarded == 0))
-        centers = (fit = lloyd(*assigner, centers, isodata_stop, context)).centers;
-    }
-    step.clusters = centers.rows, step.sse = fit.cells.error;
-
-    const auto split = [&] {
-      const std::vector<Width> widths = cell_widths(*assigner, fit.cells);
-      for (Index c = 0; c < step.clusters && fit.cells.error > 0; ++c) {
-        if (widths[c].deviation <= result.max_std || fit.cells.weights[c] < 2 * result.min_size)
-          continue;
-        std::vector<double> offset(X.cols);
-        offset[widths[c].column] = widths[c].deviation;
-        split_center(centers, c, offset);
-      }
-      return step.split = centers.rows - step.clusters;
-    };
-    const auto merge = [&] {
-      std::vector<CellPair> pairs = nearest_pairs(centers, context);
-      std::erase_if(pairs, [&](const CellPair& pair) {
-        return !(std::sqrt(pair.cost) < result.min_distance);
-      });
-      std::vector<double> weights = fit.cells.weights;
-      return step.merged =
-                 merge_cells(centers, weights, pairs, options.max_merges.value_or(centers.rows));
-    };
-    // Splits and merges take turns in having the first say.
-    const bool changed = iteration % 2 ? split() || merge() : merge() || split();
-    const bool cycling =
-        !seen.emplace(step.clusters, float(std::log(step.sse)), iteration % 2).second;
-    const bool last = !changed || cycling || iteration == options.max_iter;
-    if (last) step.split = step.merged = 0;
-    result.history.push_back(step);
-    if (!last) continue;
-    fit.n_iter = iteration, fit.converged = !changed;
-    fit.cells = assigner.emplace(X, options.sample_weight, context).assign(fit.centers.view());
-    result.partition = to_partition(assigner->labels(), std::move(fit));
-    return result;
+class IsodataRun {
+ public:
+  /// `start` has k rows, or none.
+  IsodataRun(MatrixView<T> X, Index k, MatrixView<T> start, const IsodataOptions& options,
+             const Context& context)
+      : X_(X),
+        options_(options),
+        context_(context),
+        masses_(options.sample_weight.begin(), options.sample_weight.end()) {
+    require(options.max_iter >= 1, "max_iter must be at least 1, not ", options.max_iter);
+    require(options.min_size.value_or(0) >= 0 && options.max_std.value_or(0) >= 0 &&
+                options.min_distance.value_or(0) >= 0 && options.max_merges.value_or(0) >= 0,
+            "min_size, max_std, min_distance and max_merges must not be negative");
+    assigner_.emplace(X, masses_, context);
+    const bool has_both = options.max_std && options.min_distance;
+    const Matrix<T> kept = has_both ? Matrix<T>() : clusters_to_keep(X, k, start, options, context);
+    choose_thresholds(k, kept);
+    Random random(options.seed);
+    centers_ = start.rows > 0
+                   ? Matrix<T>(start)
+                   : seed(X, options.sample_weight, k, Seeding::kmeans_plus_plus, random, context);
+    if (!options.max_std && !options.min_distance && !options.max_merges) go_straight_to(kept);
   }
-}
+
+  Isodata<T> run() {
+    std::set<std::tuple<Index, float, Index>> seen;
+    for (Index iteration = 1 + std::ssize(result_.history);; ++iteration) {
+      const Context::Stage stage(context_, iteration - 1, options_.max_iter);
+      IsodataStep step = discard_and_settle();
+      // Splits and merges take turns in having the first say.
+      if (iteration % 2 == 0) step.merged = merge();
+      if (step.merged == 0) step.split = split();
+      if (iteration % 2 == 1 && step.split == 0) step.merged = merge();
+      const bool changed = step.split + step.merged > 0;
+      // Rounded to float32, the error of a state that has come again is the same to the bit.
+      const bool is_cycle =
+          !seen.emplace(step.clusters, float(std::log(step.sse)), iteration % 2).second;
+      if (changed && !is_cycle && iteration < options_.max_iter) {
+        result_.history.push_back(step);
+        continue;
+      }
+      result_.history.push_back(
+          {.clusters = step.clusters, .sse = step.sse, .discarded = step.discarded});
+      fit_.n_iter = iteration;
+      fit_.converged = !changed;
+      return finish();
+    }
+  }
+
+ private:
+  /// Sets those that were not given so that the clusters of `kept` would be left as they are.
+  void choose_thresholds(Index k, const Matrix<T>& kept) {
+    double lightest = infinity<double>, max_std = 0, min_distance = 0;
+    if (kept.rows > 0) {
+      const Cells cells = assigner_->assign(kept.view());
+      const std::vector<Width> widths = cell_widths(X_, masses_, assigner_->labels(), cells);
+      const double widest = std::ranges::max(widths, {}, &Width::deviation).deviation;
+      lightest = std::ranges::min(cells.weights);
+      max_std = 1.2 * widest;
+      min_distance =
+          kept.rows == 1 ? 4 * widest : 0.75 * std::sqrt(nearest_pairs(kept, context_)[0].cost);
+    }
+    const double total =
+        masses_.empty() ? double(X_.rows) : std::reduce(masses_.begin(), masses_.end());
+    const double average = total / double(std::max(k, kept.rows));
+    result_.min_size = options_.min_size.value_or(std::min(lightest / 2, average / 50));
+    // A default must not undo what a given threshold asks for.
+    result_.max_std =
+        options_.max_std.value_or(std::max(max_std, options_.min_distance.value_or(0)));
+    result_.min_distance = options_.min_distance.value_or(
+        std::min(min_distance, options_.max_std.value_or(infinity<double>)));
+  }
+
+  /// One width and one distance cannot lead to groups of unequal spread, so this goes there in one
+  /// step.
+  void go_straight_to(const Matrix<T>& kept) {
+    const Index gained = kept.rows - centers_.rows;
+    if (gained != 0 && options_.max_iter == 1) return;
+    if (gained != 0)
+      result_.history.push_back({.clusters = centers_.rows,
+                                 .sse = assigner_->assign(centers_.view()).error,
+                                 .split = std::max<Index>(0, gained),
+                                 .merged = std::max<Index>(0, -gained)});
+    centers_ = kept;
+  }
+
+  /// Discards light cells and lets the rest settle, until the settled ones are all heavy enough.
+  IsodataStep discard_and_settle() {
+    Index discarded = 0;
+    for (;;) {
+      const Index light =
+          discard_light(centers_, assigner_->assign(centers_.view()), result_.min_size);
+      discarded += light;
+      if (light > 0) continue;
+      fit_ = lloyd(*assigner_, centers_, isodata_stop, context_);
+      centers_ = fit_.centers;
+      if (mute_strays(*assigner_, fit_, result_.min_size, masses_))
+        assigner_.emplace(X_, masses_, context_);
+      const Index still_light = discard_light(centers_, fit_.cells, result_.min_size);
+      discarded += still_light;
+      if (still_light == 0)
+        return {.clusters = centers_.rows, .sse = fit_.cells.error, .discarded = discarded};
+    }
+  }
+
+  /// These two change the centres, and return how many clusters they split or pairs they merged.
+  Index split() {
+    const Index k = centers_.rows;
+    if (fit_.cells.error == 0) return 0;
+    const std::vector<Width> widths = cell_widths(X_, masses_, assigner_->labels(), fit_.cells);
+    for (Index c = 0; c < k; ++c) {
+      if (widths[c].deviation <= result_.max_std || fit_.cells.weights[c] < 2 * result_.min_size)
+        continue;
+      std::vector<double> offset(X_.cols);
+      offset[widths[c].column] = widths[c].deviation;
+      split_center(centers_, c, offset);
+    }
+    return centers_.rows - k;
+  }
+
+  Index merge() {
+    std::vector<CellPair> pairs = nearest_pairs(centers_, context_);
+    std::erase_if(pairs, [&](const CellPair& pair) {
+      return !(std::sqrt(pair.cost) < result_.min_distance);
+    });
+    std::vector<double> weights = fit_.cells.weights;
+    return merge_cells(centers_, weights, pairs, options_.max_merges.value_or(centers_.rows));
+  }
+
+  /// The strays get their weight back, so that the error counts every row.
+  Isodata<T> finish() {
+    assigner_.emplace(X_, options_.sample_weight, context_);
+    fit_.cells = assigner_->assign(fit_.centers.view());
+    result_.partition = to_partition(assigner_->labels(), std::move(fit_));
+    return std::move(result_);
+  }
+
+  const MatrixView<T> X_;
+  const IsodataOptions& options_;
+  const Context& context_;
+  std::vector<double> masses_;  // the weights, with none for strays
+  std::optional<Assigner<T>> assigner_;
+  Matrix<T> centers_;
+  Fit<T> fit_;  // the last that settled
+  Isodata<T> result_;
+};
 
 }  // namespace detail
 
-/// From k clusters.
+/// Starts from k clusters, and discards, splits and merges them until the thresholds hold. Throws
+/// TooFewDistinctRows as kmeans does.
 template <Real T>
 Isodata<T> isodata(MatrixView<T> X, Index k, const IsodataOptions& options = {},
                    const Context& context = Context{}) {
@@ -256,10 +298,10 @@ Isodata<T> isodata(MatrixView<T> X, Index k, const IsodataOptions& options = {},
       return detail::narrowed(isodata(detail::widened(X).view(), k, options, context));
   detail::check_fit_input(X, options.sample_weight, k, context);
   detail::require_distinct(k, detail::distinct_rows(X, options.sample_weight, context));
-  return detail::run_isodata(X, k, {}, options, context);
+  return detail::IsodataRun<T>(X, k, {}, options, context).run();
 }
 
-/// From given centres.
+/// The same from given centres.
 template <Real T>
 Isodata<T> isodata(MatrixView<T> X, MatrixView<T> start, const IsodataOptions& options = {},
                    const Context& context = Context{}) {
@@ -268,8 +310,8 @@ Isodata<T> isodata(MatrixView<T> X, MatrixView<T> start, const IsodataOptions& o
       return detail::narrowed(
           isodata(detail::widened(X).view(), detail::widened(start).view(), options, context));
   detail::check_fit_input(X, options.sample_weight, start.rows, context);
-  check_centers(start, X, "init", context);
-  return detail::run_isodata(X, start.rows, start, options, context);
+  detail::check_centers(start, X.cols, "init", context);
+  return detail::IsodataRun<T>(X, start.rows, start, options, context).run();
 }
 
 }  // namespace covey

@@ -6,16 +6,7 @@
 #include "covey/partition/source.hpp"
 
 /// Lloyd's iteration over any Source.
-namespace covey {
-
-/// Centres, and the cells that they make.
-template <class T>
-struct Fit {
-  Matrix<T> centers;
-  Cells cells;
-  Index n_iter = 0;
-  bool converged = false;
-};
+namespace covey::detail {
 
 struct Stop {
   Index max_iter = 300;
@@ -26,13 +17,13 @@ struct Stop {
   double stride = 1;
 };
 
-namespace detail {
-
 /// The positions of the `count` greatest positive values, greatest first.
-inline std::vector<Row> greatest(const std::vector<double>& values, Index count) {
-  std::vector<Row> order = all_rows(std::ssize(values));
-  std::erase_if(order, [&](Row i) { return !(values[i] > 0); });
-  std::ranges::stable_sort(order, std::greater{}, [&](Row i) { return values[i]; });
+COVEY_NOINLINE inline std::vector<Row> greatest(const std::vector<double>& values, Index count) {
+  std::vector<Row> order;
+  for (Row i = 0; i < std::ssize(values); ++i)
+    if (values[i] > 0) order.push_back(i);
+  std::sort(order.begin(), order.end(),
+            [&](Row a, Row b) { return values[a] != values[b] ? values[a] > values[b] : a < b; });
   order.resize(std::min(std::ssize(order), std::ptrdiff_t(count)));
   return order;
 }
@@ -40,11 +31,12 @@ inline std::vector<Row> greatest(const std::vector<double>& values, Index count)
 /// Assigns the rows and leaves no cell empty: its centre moves onto the row that is worst served.
 /// If every row lies on a centre already, there are too few distinct rows, and the centre goes.
 template <class T>
-Cells assign_to_all(Source<T>& source, Matrix<T>& centers) {
+COVEY_NOINLINE Cells assign_to_all(Source<T>& source, Matrix<T>& centers) {
   for (;;) {
     Cells cells = source.assign(centers.view());
-    std::vector<Row> empty = all_rows(centers.rows);
-    std::erase_if(empty, [&](Row c) { return cells.weights[c] > 0; });
+    std::vector<Row> empty;
+    for (Row c = 0; c < centers.rows; ++c)
+      if (!(cells.weights[c] > 0)) empty.push_back(c);
     if (empty.empty()) return cells;
     const Survey<T> survey = source.survey();
     const std::vector<Row> donors = greatest(survey.reach, std::ssize(empty));
@@ -56,7 +48,7 @@ Cells assign_to_all(Source<T>& source, Matrix<T>& centers) {
 
 /// By how much moving the centres to these means lowers the error of the cells as they are.
 template <class T>
-double gain_of(const Fit<T>& fit, const Matrix<T>& means) {
+COVEY_NOINLINE double gain_of(const Fit<T>& fit, const Matrix<T>& means) {
   double gain = 0;
   for (Index c = 0; c < means.rows; ++c)
     gain += fit.cells.weights[c] * squared_distance(means.row(c), fit.centers.row(c), means.cols);
@@ -64,7 +56,7 @@ double gain_of(const Fit<T>& fit, const Matrix<T>& means) {
 }
 
 /// The weighted sum of the squared lengths of the cells' means. Rounding errors scale with it.
-inline double energy_of(const Cells& cells) {
+COVEY_NOINLINE inline double energy_of(const Cells& cells) {
   double energy = 0;
   for (Index c = 0; c < cells.means.rows; ++c) {
     const double* mean = cells.means.row(c);
@@ -76,7 +68,7 @@ inline double energy_of(const Cells& cells) {
 /// Whether the centres are within rounding of their means. Rows that differ by no more than that
 /// could change cells for ever.
 template <class T>
-bool is_within_rounding(const Fit<T>& fit) {
+COVEY_COLD bool is_within_rounding(const Fit<T>& fit) {
   constexpr double rounding = 4 * std::numeric_limits<T>::epsilon();
   return gain_of(fit, Matrix<T>(fit.cells.means.view())) <=
          rounding * rounding * energy_of(fit.cells);
@@ -84,7 +76,8 @@ bool is_within_rounding(const Fit<T>& fit) {
 
 /// Carries on past its mean each centre that has not just turned back.
 template <class T>
-void overshoot(Matrix<T>& means, const Matrix<T>& centers, Matrix<T>& last_steps, T stride) {
+COVEY_NOINLINE void overshoot(Matrix<T>& means, const Matrix<T>& centers, Matrix<T>& last_steps,
+                              T stride) {
   for (Index c = 0; c < means.rows; ++c) {
     T agreement = 0, *steps = last_steps.row(c);
     for (Index j = 0; j < means.cols; ++j) {
@@ -99,36 +92,37 @@ void overshoot(Matrix<T>& means, const Matrix<T>& centers, Matrix<T>& last_steps
 
 /// The mean of identical rows can miss them by rounding. If that is all the error, this removes it.
 template <class T>
-void snap_to_rows(Source<T>& source, Fit<T>& fit) {
+COVEY_COLD void snap_to_rows(Source<T>& source, Fit<T>& fit) {
+  // Rounding in a mean of a million rows stays under this share of their squared length.
   if (fit.cells.error == 0 || fit.cells.error > 1e-20 * energy_of(fit.cells)) return;
   Matrix<T> rows = source.survey().farthest;
   if (source.assign(rows.view()).error == 0) fit.centers = std::move(rows);
   fit.cells = assign_to_all(source, fit.centers);
 }
 
-}  // namespace detail
-
 /// However it stops, the source is left assigned to the centres that it returns.
 template <class T>
-Fit<T> lloyd(Source<T>& source, Matrix<T> centers, Stop stop, const Context& context) {
-  Fit<T> fit{std::move(centers), {}};
-  fit.cells = detail::assign_to_all(source, fit.centers);
+COVEY_NOINLINE Fit<T> lloyd(Source<T>& source, Matrix<T> centers, Stop stop,
+                            const Context& context) {
+  Fit<T> fit{.centers = std::move(centers)};
+  fit.cells = assign_to_all(source, fit.centers);
   Matrix<T> last_steps(stop.stride == 1 ? 0 : fit.centers.rows, fit.centers.cols);
   while (fit.n_iter < stop.max_iter && !fit.converged) {
-    context.report(fit.n_iter++, stop.max_iter);
+    context.report(fit.n_iter, stop.max_iter);
+    ++fit.n_iter;
     Matrix<T> means(fit.cells.means.view());
     fit.converged = fit.cells.error == 0 || means.values == fit.centers.values;
     if (fit.converged) break;
-    const double gain = stop.tol > 0 ? detail::gain_of(fit, means) : 0;
-    if (stop.stride != 1) detail::overshoot(means, fit.centers, last_steps, T(stop.stride));
+    const double gain = stop.tol > 0 ? gain_of(fit, means) : 0;
+    if (stop.stride != 1) overshoot(means, fit.centers, last_steps, T(stop.stride));
     const double error_before = fit.cells.error;
     fit.centers = std::move(means);
-    fit.cells = detail::assign_to_all(source, fit.centers);
+    fit.cells = assign_to_all(source, fit.centers);
     fit.converged = (stop.tol > 0 && gain <= stop.tol * fit.cells.error) ||
-                    (fit.cells.error >= error_before && detail::is_within_rounding(fit));
+                    (fit.cells.error >= error_before && is_within_rounding(fit));
   }
   fit.converged = fit.converged || Matrix<T>(fit.cells.means.view()).values == fit.centers.values;
-  detail::snap_to_rows(source, fit);
+  snap_to_rows(source, fit);
   return fit;
 }
 
@@ -138,4 +132,4 @@ Fit<T> single_cell(Source<T>& source, const Context& context) {
   return lloyd(source, Matrix<T>(1, source.dims()), {}, context);
 }
 
-}  // namespace covey
+}  // namespace covey::detail

@@ -1,24 +1,19 @@
 #pragma once
 
-#include <unordered_set>
-
 #include "covey/core/random.hpp"
-#include "covey/partition/assigner.hpp"
+#include "covey/partition/assign/cell_sums.hpp"
+#include "covey/partition/assign/packets.hpp"
 #include "covey/partition/lloyd.hpp"
 
 /// Starting centres. With too few distinct rows some coincide, which Lloyd's iteration finds out.
-namespace covey {
-
-enum class Seeding { kmeans_plus_plus, forgy, random_partition };
-
-namespace detail {
+namespace covey::detail {
 
 /// Greedy k-means++ (Arthur and Vassilvitskii, 2007). One pass over the rows scores all of a step's
 /// candidates and takes in the previous step's winner.
 template <class T>
 class PlusPlus {
  public:
-  PlusPlus(MatrixView<T> X, Weights weights, const Context& context)
+  COVEY_NOINLINE PlusPlus(MatrixView<T> X, Weights weights, const Context& context)
       : X_(X),
         weights_(weights),
         context_(context),
@@ -63,19 +58,20 @@ class PlusPlus {
   }
 
  private:
-  static constexpr Index width = packet_width<T>, block_rows = 512;
+  static constexpr Index width = packet_width<T>;
+  static constexpr Index block_rows = 512;
 
-  void score(Index block, MatrixView<T> centers, double* errors) {
-    const Index first = block * block_rows,
-                packets = ceil_div(std::min(block_rows, X_.rows - first), width);
+  COVEY_NOINLINE void score(Index block, MatrixView<T> centers, double* errors) {
+    const Index first = block * block_rows;
+    const Index packets = ceil_div(std::min(block_rows, X_.rows - first), width);
     Buffer<T> scratch(packed_.empty() ? packets * width * X_.cols : 0);
     if (packed_.empty())
       pack_panels([&](Index i) { return X_.row(i); }, first, X_.rows, X_.cols, 2 * packets,
                   scratch.data());
-    kernels<T>().try_centers(packed_.empty() ? scratch.data() : packed_.data() + first * X_.cols,
-                             packets, centers.data, centers.rows, X_.cols,
-                             weights_.empty() ? nullptr : &scaled_weights_[first],
-                             &distances_[first], errors);
+    kernels<AssignKernels<T>>().try_centers(
+        packed_.empty() ? scratch.data() : packed_.data() + first * X_.cols, packets, centers.data,
+        centers.rows, X_.cols, weights_.empty() ? nullptr : &scaled_weights_[first],
+        &distances_[first], errors);
   }
 
   /// A row of the block in proportion to its error, once the latest centre has been taken in.
@@ -101,14 +97,17 @@ class PlusPlus {
 
 /// k different rows, if there are that many, drawn in proportion to their weights.
 template <class T>
-Matrix<T> random_rows(MatrixView<T> X, Weights weights, Index k, Random& random) {
+COVEY_NOINLINE Matrix<T> random_rows(MatrixView<T> X, Weights weights, Index k, Random& random) {
   std::vector<Row> rows;
   if (weights.empty() && k <= X.rows / 2) {
-    for (std::unordered_set<Row> taken; std::ssize(rows) < k;)
-      if (const Row row = Row(random.below(X.rows)); taken.insert(row).second) rows.push_back(row);
+    for (std::vector<bool> taken(X.rows); std::ssize(rows) < k;) {
+      const Row row = Row(random.below(X.rows));
+      if (!taken[row]) rows.push_back(row);
+      taken[row] = true;
+    }
   } else {
-    std::vector<double> keys(X.rows);  // Efraimidis and Spirakis: the largest keys are a fair draw
-    for (Index i = 0; i < X.rows; ++i)
+    std::vector<double> keys(X.rows);   // Efraimidis and Spirakis: the largest keys are a fair draw
+    for (Index i = 0; i < X.rows; ++i)  // the logarithm must be neither 0 nor infinite
       keys[i] = weight_of(weights, i) / -std::log(random.uniform() * 0.999999 + 1e-300);
     rows = greatest(keys, k);
     for (Index i = 0; std::ssize(rows) < k; ++i) rows.push_back(rows[i]);
@@ -118,7 +117,8 @@ Matrix<T> random_rows(MatrixView<T> X, Weights weights, Index k, Random& random)
 
 /// The means of k random groups.
 template <class T>
-Matrix<T> random_partition(MatrixView<T> X, Weights weights, Index k, Random& random) {
+COVEY_NOINLINE Matrix<T> random_partition(MatrixView<T> X, Weights weights, Index k,
+                                          Random& random) {
   const std::vector<double> origin = exact_origin(X);
   CellSums<T> sums(k, origin);
   for (Index i = 0; i < X.rows; ++i) sums.enter(random.below(k), X.row(i), weight_of(weights, i));
@@ -130,12 +130,11 @@ Matrix<T> random_partition(MatrixView<T> X, Weights weights, Index k, Random& ra
 }
 
 template <class T>
-Matrix<T> seed(MatrixView<T> X, Weights weights, Index k, Seeding method, Random& random,
-               const Context& context) {
+COVEY_NOINLINE Matrix<T> seed(MatrixView<T> X, Weights weights, Index k, Seeding method,
+                              Random& random, const Context& context) {
   if (method == Seeding::forgy) return random_rows(X, weights, k, random);
   if (method == Seeding::random_partition) return random_partition(X, weights, k, random);
   return PlusPlus<T>(X, weights, context).choose(k, random);
 }
 
-}  // namespace detail
-}  // namespace covey
+}  // namespace covey::detail

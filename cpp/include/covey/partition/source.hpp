@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "covey/core/matrix.hpp"
+#include "covey/partition/options.hpp"
 
 namespace covey {
 
@@ -21,8 +24,15 @@ struct Survey {
   std::vector<double> reach;  // its squared distance
 };
 
-/// All that k-means, LBG and the batch map need to know of the data. The rows may be in memory
-/// (Assigner), in a file, or on other machines.
+/// A few weighted rows that stand for many.
+template <class T>
+struct Summary {
+  Matrix<T> rows;
+  std::vector<double> weights;
+};
+
+/// All that k-means, LBG and the batch map need to know of the data. The rows may be in memory, in
+/// a file, or on other machines.
 template <class T>
 class Source {
  public:
@@ -33,6 +43,20 @@ class Source {
   virtual Cells assign(MatrixView<T> centers) = 0;
   /// Of the last assignment.
   virtual Survey<T> survey() = 0;
+  /// At least `count` rows to choose a start from, if the data has that many; see `summarize`. A
+  /// source that gives none is summarized by splitting cells, which takes a few dozen passes.
+  virtual std::optional<Summary<T>> summary(Index /*count*/, Seeding, std::uint64_t /*seed*/) {
+    return std::nullopt;
+  }
+};
+
+/// Centres, and the cells that they make.
+template <class T>
+struct Fit {
+  Matrix<T> centers;
+  Cells cells = {};
+  Index n_iter = 0;
+  bool converged = false;
 };
 
 }  // namespace covey

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "covey/core/context.hpp"
+#include "covey/core/rows.hpp"
+#include "covey/kernels/scan.hpp"
 #include "covey/partition/source.hpp"
-#include "covey/search/kernels.hpp"
 #include "covey/som/options.hpp"
 
 /// The batch map's update: each unit becomes the mean of the cells, weighted by the neighbourhood.
@@ -24,7 +25,8 @@ inline Matrix<double> blur(const Matrix<double>& masses, const Lattice& lattice,
     by_row[r] = bell(lattice.down(double(r) * lattice.row_spacing()));
   const std::vector<double> zeros(cols * d);
   const auto add = [&](const double* from, double factor, Index count, double* to) {
-    if (factor > 0) kernels<double>().add_scaled(from, zeros.data(), factor, count, to);
+    if (factor > 0)
+      kernels<ScanKernels<double>>().add_scaled(from, zeros.data(), factor, count, to);
   };
 
   Matrix<double> along(shifts * rows * cols, d), blurred(rows * cols, d);

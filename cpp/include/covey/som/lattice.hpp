@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "covey/core/error.hpp"
-#include "covey/search/kernel_table.hpp"
+#include "covey/kernels/online.hpp"
 
 namespace covey {
 
@@ -18,11 +18,11 @@ struct Lattice {
   static constexpr Index max_units = 1'000'000;
 
   void check() const {
-    require(rows >= 1 && cols >= 1 && rows <= max_units / cols,
-            "shape must be positive, with at most ", max_units, " units; it is ", rows, " x ",
-            cols);
-    require(!(toroidal && hexagonal) || rows == 1 || rows % 2 == 0,
-            "a hexagonal torus needs an even number of rows, not ", rows);
+    detail::require(rows >= 1 && cols >= 1 && rows <= max_units / cols,
+                    "shape must be positive, with at most ", max_units, " units; it is ", rows,
+                    " x ", cols);
+    detail::require(!(toroidal && hexagonal) || rows == 1 || rows % 2 == 0,
+                    "a hexagonal torus needs an even number of rows, not ", rows);
   }
 
   Index units() const { return rows * cols; }
@@ -32,8 +32,10 @@ struct Lattice {
   double y(Index unit) const { return double(unit / cols) * row_spacing(); }
 
   /// The lengths after which the lattice wraps around.
-  double width() const { return toroidal ? double(cols) : infinity<double>; }
-  double height() const { return toroidal ? double(rows) * row_spacing() : infinity<double>; }
+  double width() const { return toroidal ? double(cols) : detail::infinity<double>; }
+  double height() const {
+    return toroidal ? double(rows) * row_spacing() : detail::infinity<double>;
+  }
   double across(double dx) const { return std::min(std::abs(dx), width() - std::abs(dx)); }
   double down(double dy) const { return std::min(std::abs(dy), height() - std::abs(dy)); }
 
@@ -57,7 +59,7 @@ struct Lattice {
     for (Index r = top; r < bottom; ++r)
       for (Index c = left; c < right; ++c)
         if (const Index other = r % rows * cols + c % cols;
-            squared_distance(unit, other) <= radius * radius * bubble_margin)
+            squared_distance(unit, other) <= radius * radius * detail::bubble_margin)
           visit(other);
   }
 };

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "covey/core/random.hpp"
-#include "covey/search/nearest.hpp"
+#include "covey/kernels/online.hpp"
+#include "covey/kernels/panels.hpp"
 #include "covey/som/options.hpp"
 
-/// Training a row at a time: Kohonen's rule, and LVQ.
-namespace covey {
-namespace detail {
+/// Training a row at a time, by Kohonen's rule.
+namespace covey::detail {
 
 /// Draws rows with replacement, in proportion to their weights.
 class RowDraws {
@@ -77,7 +77,9 @@ class OnlineTrainer {
     for (Index unit = units.rows; unit < round_up(units.rows, Panels<T>::padding); ++unit)
       panels_.set(unit, remote.data());
     const Index padded = units.rows + Panels<T>::padding;
-    counting_.resize(padded), down_.resize(padded), pull_.resize(padded);
+    counting_.resize(padded);
+    down_.resize(padded);
+    pull_.resize(padded);
     std::iota(counting_.begin(), counting_.end(), T(0));
     advance(0, 1);
   }
@@ -93,21 +95,33 @@ class OnlineTrainer {
   }
 
  private:
-  /// Applies the current row and finds the next one's unit. Small steps would vanish in a large
-  /// offset.
+  /// Applies the current row and finds the next one's unit. Rows and units are taken from the
+  /// origin, as small steps would vanish in a large offset.
   void advance(double rate, double sigma) {
     for (Index j = 0; j < X_.cols; ++j) next_row_[j] = X_.row(upcoming_)[j] - T(origin_[j]);
     upcoming_ = draws_.next();
     for (Index j = 0; j < X_.cols; j += panel_width<T>) prefetch(X_.row(upcoming_) + j);
     prefetch(X_.row(upcoming_) + X_.cols - 1);
-    winner_ = kernels<T>().online_step(
-        {panels_.data(), lattice_.units(), X_.cols, lattice_.rows, lattice_.cols,
-         T(lattice_.shift(1)), T(lattice_.row_spacing()), T(lattice_.width()), T(lattice_.height()),
-         counting_.data(), down_.data(), pull_.data(),
-
-         winner_, T(rate), T(sigma), options_.kernel == Neighbourhood::bubble, step_ % 2 == 0,
-
-         row_.data(), next_row_.data()});
+    winner_ =
+        kernels<MapKernels<T>>().online_step({.panels = panels_.data(),
+                                              .units = lattice_.units(),
+                                              .dims = X_.cols,
+                                              .rows = lattice_.rows,
+                                              .cols = lattice_.cols,
+                                              .shift = T(lattice_.shift(1)),
+                                              .spacing = T(lattice_.row_spacing()),
+                                              .width = T(lattice_.width()),
+                                              .height = T(lattice_.height()),
+                                              .counting = counting_.data(),
+                                              .down = down_.data(),
+                                              .pull = pull_.data(),
+                                              .winner = winner_,
+                                              .rate = T(rate),
+                                              .sigma = T(sigma),
+                                              .bubble = options_.kernel == Neighbourhood::bubble,
+                                              .backwards = step_ % 2 == 0,
+                                              .row = row_.data(),
+                                              .next_row = next_row_.data()});
     row_.swap(next_row_);
   }
 
@@ -124,41 +138,4 @@ class OnlineTrainer {
   Index upcoming_, winner_ = 0, step_ = 0;
 };
 
-}  // namespace detail
-
-struct LvqOptions {
-  Index epochs = 10;
-  double learning_rate = 0.03;  // falls linearly to 0
-  std::uint64_t seed = 0;
-};
-
-/// Kohonen's LVQ1: a row's nearest unit moves toward it if their classes agree, and away if not.
-template <Real T>
-Matrix<T> lvq(MatrixView<T> X, std::span<const Index> classes, MatrixView<T> units,
-              std::span<const Index> unit_classes, const LvqOptions& options = {},
-              const Context& context = Context{}) {
-  check_points(X, "X", context);
-  check_centers(units, X, "the map", context);
-  require(std::ssize(classes) == X.rows && std::ssize(unit_classes) == units.rows,
-          "there must be one class per row and one per unit");
-  require(options.learning_rate > 0 && options.learning_rate <= 1,
-          "learning_rate must be above 0 and at most 1, not ", options.learning_rate);
-  Matrix<double> tuned(units);
-  Panels<double> panels(tuned.view(), context);
-  std::vector<double> row(X.cols), squares(units.rows), no_penalty(units.rows);
-  Random random(options.seed);
-  for (Index step = 0, steps = options.epochs * X.rows; step < steps; ++step) {
-    const Index i = random.below(X.rows);
-    std::copy_n(X.row(i), X.cols, row.begin());
-    squared_distances(row.data(), panels, units.rows, X.cols, squares.data());
-    const Index unit = kernels<double>().least(squares.data(), no_penalty.data(), units.rows).index;
-    const double rate = options.learning_rate * (1 - double(step) / double(steps)) *
-                        (unit_classes[unit] == classes[i] ? 1 : -1);
-    for (Index j = 0; j < X.cols; ++j) tuned.row(unit)[j] += rate * (row[j] - tuned.row(unit)[j]);
-    panels.set(unit, tuned.row(unit));
-    if (step % 64 == 0) context.report(step, steps);
-  }
-  return Matrix<T>(tuned.view());
-}
-
-}  // namespace covey
+}  // namespace covey::detail

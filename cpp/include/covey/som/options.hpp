@@ -41,22 +41,24 @@ struct SomOptions {
   Decay sigma_for(const Lattice& lattice) const {
     const bool bubble = kernel == Neighbourhood::bubble;
     const double end = bubble ? 1 : 0.75;
-    return sigma.value_or(Decay{
-        std::max(end, double(std::max(lattice.rows, lattice.cols)) / (bubble ? 1.5 : 2.5)), end});
+    const double start = double(std::max(lattice.rows, lattice.cols)) / (bubble ? 1.5 : 2.5);
+    return sigma.value_or(Decay{.start = std::max(end, start), .end = end});
   }
 
   /// Online training wants Kohonen's 500 steps per unit.
   Index epochs_for(const Lattice& lattice, Index rows) const {
-    return epochs.value_or(
-        mode == SomMode::batch ? 30 : std::max<Index>(2, ceil_div(500 * lattice.units(), rows)));
+    return epochs.value_or(mode == SomMode::batch
+                               ? 30
+                               : std::max<Index>(2, detail::ceil_div(500 * lattice.units(), rows)));
   }
 
   void check() const {
-    require(epochs.value_or(0) >= 0 && tol >= 0, "epochs and tol must not be negative");
+    detail::require(epochs.value_or(0) >= 0 && tol >= 0, "epochs and tol must not be negative");
     for (const double value : {sigma ? sigma->start : 1, sigma ? sigma->end : 1})
-      require(value >= 1e-6 && value <= 1e6, "sigma must be from 1e-6 to 1e6, not ", value);
+      detail::require(value >= 1e-6 && value <= 1e6, "sigma must be from 1e-6 to 1e6, not ", value);
     for (const double value : {learning_rate.start, learning_rate.end})
-      require(value > 0 && value <= 1, "learning_rate must be above 0 and at most 1, not ", value);
+      detail::require(value > 0 && value <= 1, "learning_rate must be above 0 and at most 1, not ",
+                      value);
   }
 };
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "covey/partition/kmeans.hpp"
-#include "covey/search/principal_axes.hpp"
 #include "covey/som/batch.hpp"
 #include "covey/som/online.hpp"
+#include "covey/stats/principal_axes.hpp"
 
 /// Kohonen's self-organizing map.
 namespace covey {
@@ -62,7 +62,8 @@ Som<T> train(Som<T> map, Index epochs, double tol, Epoch run_epoch) {
   while (map.epochs < epochs) {
     const bool may_stop = tol > 0 && double(map.epochs) >= Decay::ordering_time * double(epochs);
     const Matrix<T> before = may_stop ? map.weights : Matrix<T>();
-    run_epoch(map.weights, map.epochs++);
+    run_epoch(map.weights, map.epochs);
+    ++map.epochs;
     if (may_stop && has_settled(before, map.weights, tol)) break;
   }
   return map;
@@ -84,14 +85,18 @@ template <Real T>
 Lattice lattice_for(MatrixView<T> X, Weights weights, bool hexagonal, bool toroidal,
                     const Context& context = Context{}) {
   detail::check_fit_input(X, weights, 1, context);
-  const PrincipalAxes pca = principal_axes(X, weights, 2, context);
-  const double units = std::min(2500.0, 5 * std::sqrt(double(effective_rows(weights, X.rows))));
+  const detail::PrincipalAxes pca = detail::principal_axes(X, weights, 2, context);
+  const double units =
+      std::min(2500.0, 5 * std::sqrt(double(detail::effective_rows(weights, X.rows))));
   const double ratio = pca.variances[1] > 0
                            ? std::clamp(std::sqrt(pca.variances[0] / pca.variances[1]), 1.0, 3.0)
                            : 3;
   Index height = X.cols == 1 ? 1 : std::max<Index>(1, std::llround(std::sqrt(units / ratio)));
   if (hexagonal && toroidal && height > 1) height += height % 2;
-  return {height, std::llround(units / double(height)), hexagonal, toroidal};
+  return {.rows = height,
+          .cols = std::llround(units / double(height)),
+          .hexagonal = hexagonal,
+          .toroidal = toroidal};
 }
 
 /// The untrained units that options.init asks for.
@@ -100,8 +105,9 @@ Matrix<T> initial_units(MatrixView<T> X, const Lattice& lattice, const SomOption
                         const Context& context = Context{}) {
   detail::check_fit_input(X, options.sample_weight, 1, context);
   lattice.check();
-  require_memory(8.0 * double(lattice.units()) * double(X.cols + 1) * sizeof(double), "this map");
-  Random random(~options.seed);
+  detail::require_memory(8.0 * double(lattice.units()) * double(X.cols + 1) * sizeof(double),
+                         "this map");
+  detail::Random random(~options.seed);
   return options.init == SomStart::pca
              ? detail::principal_sheet(X, options.sample_weight, lattice, context)
              : detail::random_rows(X, options.sample_weight, lattice.units(), random);
@@ -111,17 +117,33 @@ Matrix<T> initial_units(MatrixView<T> X, const Lattice& lattice, const SomOption
 template <Real T>
 Som<T> som(Source<T>& source, const Lattice& lattice, MatrixView<T> start,
            const SomOptions& options = {}, const Context& context = Context{}) {
-  require(options.mode == SomMode::batch,
-          "the online map needs all rows in one place; use the batch mode");
+  detail::require(options.mode == SomMode::batch,
+                  "the online map needs all rows in one place; use the batch mode");
   options.check();
   detail::check_map(start, source.dims(), lattice, context);
   const Index epochs = options.epochs_for(lattice, source.rows());
-  return detail::train(Som<T>{Matrix<T>(start), lattice}, epochs, options.tol,
+  return detail::train(Som<T>{.weights = Matrix<T>(start), .lattice = lattice}, epochs, options.tol,
                        [&](Matrix<T>& units, Index epoch) {
                          context.report(epoch, epochs);
                          detail::batch_epoch(source, units, lattice, options.kernel,
                                              options.sigma_for(lattice).at(epoch, epochs), context);
                        });
+}
+
+/// The rows that a source's map takes its start and, if it is not given, its shape from.
+template <Real T>
+Summary<T> map_summary(Source<T>& source, std::uint64_t seed, const Context& context = Context{}) {
+  return detail::summary_of(source, 256, Seeding::kmeans_plus_plus, seed, context);
+}
+
+/// The batch map of any source, from the start that options.init asks for.
+template <Real T>
+Som<T> som(Source<T>& source, const Lattice& lattice, SomOptions options = {},
+           const Context& context = Context{}) {
+  const Summary<T> summary = map_summary(source, options.seed, context);
+  options.sample_weight = summary.weights;
+  return som(source, lattice, initial_units(summary.rows.view(), lattice, options, context).view(),
+             options, context);
 }
 
 /// A map of the rows of X, from given units.
@@ -134,18 +156,19 @@ Som<T> som(MatrixView<T> X, const Lattice& lattice, MatrixView<T> start,
           som(detail::widened(X).view(), lattice, detail::widened(start).view(), options, context));
   detail::check_fit_input(X, options.sample_weight, 1, context);
   if (options.mode == SomMode::batch) {
-    Assigner<T> assigner(X, options.sample_weight, context);
+    detail::Assigner<T> assigner(X, options.sample_weight, context);
     assigner.postpone_bounds(3);  // the first epochs throw the units about
     return som(assigner, lattice, start, options, context);
   }
   options.check();
   detail::check_map(start, X.cols, lattice, context);
-  Som<T> map{Matrix<T>(start), lattice};
+  Som<T> map{.weights = Matrix<T>(start), .lattice = lattice};
   detail::OnlineTrainer<T> trainer(X, map.weights, lattice, options, context);
   return detail::train(std::move(map), options.epochs_for(lattice, X.rows), options.tol,
                        [&](Matrix<T>& units, Index) { trainer.epoch(units); });
 }
 
+/// The same from the start that options.init asks for.
 template <Real T>
 Som<T> som(MatrixView<T> X, const Lattice& lattice, const SomOptions& options = {},
            const Context& context = Context{}) {

@@ -7,7 +7,7 @@ namespace covey {
 
 struct LbgOptions {
   bool refine = true;  // relocate useless codewords at the end
-  double tol = 1e-4;   // see Stop
+  double tol = 1e-4;   // see KMeansOptions
   Weights sample_weight = {};
   std::uint64_t seed = 0;
 };
@@ -32,38 +32,42 @@ inline Codebook<float> narrowed(Codebook<double> wide) {
 
 }  // namespace detail
 
-/// Each level splits every cell, the last level only the worst ones.
+/// A codebook of `size` vectors, from the mean on. Each level splits every cell, the last level
+/// only the worst ones.
 template <Real T>
 Codebook<T> lbg(Source<T>& source, Index size, const LbgOptions& options = {},
                 const Context& context = Context{}) {
-  require(size >= 1, "size must be at least 1, not ", size);
-  require(options.tol >= 0, "tol must be at least 0, not ", options.tol);
+  detail::require(size >= 1, "size must be at least 1, not ", size);
+  detail::require(options.tol >= 0, "tol must be at least 0, not ", options.tol);
   // Refinement will move the codewords anyway, so the levels before it need not settle.
-  const Stop stop{300, options.tol}, level_stop = options.refine ? detail::brisk.after_split : stop;
+  const detail::Stop stop{.max_iter = 300, .tol = options.tol},
+      level_stop = options.refine ? detail::brisk.after_split : stop;
   Codebook<T> book;
-  Fit<T> fit = single_cell(source, context);
+  Fit<T> fit = detail::single_cell(source, context);
   const double components = fit.cells.total_weight() * double(source.dims());
   for (Index before = 0; fit.centers.rows > before;) {
     before = fit.centers.rows;
-    book.history.push_back({before, fit.cells.error / components});
+    book.history.push_back({.size = before, .distortion = fit.cells.error / components});
     if (before == size) break;
     const Context::Stage stage(context, 0, 1);
     const Survey<T> survey = source.survey();
-    fit = lloyd(source,
-                detail::split_cells(fit, survey, detail::greatest(survey.errors, size - before)),
-                level_stop, context);
+    fit = detail::lloyd(
+        source, detail::split_cells(fit, survey, detail::greatest(survey.errors, size - before)),
+        level_stop, context);
   }
-  Random random(options.seed);
+  detail::Random random(options.seed);
   if (options.refine)
-    fit = lloyd(source,
-                detail::refine(source, std::move(fit.centers), stop, detail::brisk, random, context)
-                    .centers,
-                stop, context);
-  book.history.back() = {fit.centers.rows, fit.cells.error / components};
+    fit = detail::lloyd(
+        source,
+        detail::refine(source, std::move(fit.centers), stop, detail::brisk, random, context)
+            .centers,
+        stop, context);
+  book.history.back() = {.size = fit.centers.rows, .distortion = fit.cells.error / components};
   book.vectors = std::move(fit.centers);
   return book;
 }
 
+/// The same for rows in memory.
 template <Real T>
 Codebook<T> lbg(MatrixView<T> X, Index size, const LbgOptions& options = {},
                 const Context& context = Context{}) {
@@ -71,7 +75,7 @@ Codebook<T> lbg(MatrixView<T> X, Index size, const LbgOptions& options = {},
     if (needs_float64(X))
       return detail::narrowed(lbg(detail::widened(X).view(), size, options, context));
   detail::check_fit_input(X, options.sample_weight, 1, context);
-  Assigner<T> assigner(X, options.sample_weight, context);
+  detail::Assigner<T> assigner(X, options.sample_weight, context);
   return lbg(assigner, size, options, context);
 }
 

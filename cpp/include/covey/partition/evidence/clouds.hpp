@@ -1,8 +1,9 @@
 #pragma once
 
-#include "covey/partition/refine.hpp"
+#include "covey/partition/assign/assigner.hpp"
+#include "covey/partition/refine/refine.hpp"
 #include "covey/partition/seeding.hpp"
-#include "covey/search/principal_axes.hpp"
+#include "covey/stats/principal_axes.hpp"
 
 /// Compares how the error falls with k in the data and in random clouds of the same spread
 /// (Tibshirani, Walther and Hastie, 2001).
@@ -11,14 +12,15 @@ namespace covey::detail {
 enum class CloudShape { gaussian, box };
 
 /// The log of the share of the error that k cells leave, for each of the ascending ks.
-inline std::vector<double> log_error_shares(MatrixView<float> X, std::span<const Index> ks,
-                                            Random& random, const Context& context) {
-  Assigner<float> assigner(X, {}, context);
+template <class T>
+std::vector<double> log_error_shares(MatrixView<T> X, std::span<const Index> ks, Random& random,
+                                     const Context& context) {
+  Assigner<T> assigner(X, {}, context);
   const double whole = single_cell(assigner, context).cells.error;
   std::vector<double> shares;
   for (const Index k : ks) {
-    Matrix<float> start = seed(X, {}, k, Seeding::kmeans_plus_plus, random, context);
-    const Fit<float> fit =
+    Matrix<T> start = seed(X, {}, k, Seeding::kmeans_plus_plus, random, context);
+    const Fit<T> fit =
         refine(assigner, std::move(start), {.max_iter = 20, .tol = 1e-3}, hasty, random, context);
     shares.push_back(std::log(std::max(fit.cells.error / whole, 1e-300)));
   }
@@ -26,9 +28,10 @@ inline std::vector<double> log_error_shares(MatrixView<float> X, std::span<const
 }
 
 /// Random rows whose columns have exactly these variances.
-inline Matrix<float> random_cloud(CloudShape shape, Index rows, std::span<const double> variances,
-                                  Random& random) {
-  Matrix<float> cloud(rows, std::ssize(variances));
+template <class T>
+Matrix<T> random_cloud(CloudShape shape, Index rows, std::span<const double> variances,
+                       Random& random) {
+  Matrix<T> cloud(rows, std::ssize(variances));
   std::vector<double> column(rows);
   for (Index j = 0; j < cloud.cols; ++j) {
     for (double& x : column) x = shape == CloudShape::box ? random.uniform() : random.normal();
@@ -36,7 +39,7 @@ inline Matrix<float> random_cloud(CloudShape shape, Index rows, std::span<const 
     for (double& x : column) x -= mean;
     const double squares = std::transform_reduce(column.begin(), column.end(), column.begin(), 0.0);
     const double scale = std::sqrt(variances[j] * double(rows) / squares);
-    for (Index i = 0; i < rows; ++i) cloud.row(i)[j] = float(column[i] * scale);
+    for (Index i = 0; i < rows; ++i) cloud.row(i)[j] = T(column[i] * scale);
   }
   return cloud;
 }
@@ -46,16 +49,16 @@ struct Expected {
   double mean, deviation;
 };
 
-inline std::vector<Expected> expected_shares(CloudShape shape, Index rows,
-                                             std::span<const double> variances,
-                                             std::span<const Index> ks, Random& random,
-                                             const Context& context) {
+template <class T = float>
+std::vector<Expected> expected_shares(CloudShape shape, Index rows,
+                                      std::span<const double> variances, std::span<const Index> ks,
+                                      Random& random, const Context& context) {
   constexpr Index clouds = 8;
   const Context::Stage stage(context, 0, 1);
   std::vector<double> sums(ks.size()), squares(ks.size());
   for (Index cloud = 0; cloud < clouds; ++cloud) {
-    const std::vector<double> shares =
-        log_error_shares(random_cloud(shape, rows, variances, random).view(), ks, random, context);
+    const std::vector<double> shares = log_error_shares(
+        random_cloud<T>(shape, rows, variances, random).view(), ks, random, context);
     for (std::size_t i = 0; i < ks.size(); ++i) {
       sums[i] += shares[i];
       squares[i] += shares[i] * shares[i];

@@ -2,8 +2,9 @@
 
 #include <map>
 
+#include "covey/partition/assign/assigner.hpp"
 #include "covey/partition/evidence/separation.hpp"
-#include "covey/partition/refine.hpp"
+#include "covey/partition/refine/refine.hpp"
 #include "covey/partition/seeding.hpp"
 
 /// Finds the groups that valleys separate: cuts the data into more cells than there are groups,
@@ -80,7 +81,7 @@ class Borders {
     group.mean = origin;
     std::vector<double> sums(X_.cols);
     for (const Row row : group.rows)
-      kernels<T>().add_scaled(X_.row(row), origin.data(), 1, X_.cols, sums.data());
+      kernels<ScanKernels<T>>().add_scaled(X_.row(row), origin.data(), 1, X_.cols, sums.data());
     for (Index j = 0; j < X_.cols; ++j) group.mean[j] += sums[j] / double(group.rows.size());
   }
 

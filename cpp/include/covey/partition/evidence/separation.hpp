@@ -1,8 +1,8 @@
 #pragma once
 
 #include "covey/core/random.hpp"
+#include "covey/neighbors/dense_scan.hpp"
 #include "covey/partition/evidence/valley.hpp"
-#include "covey/search/nearest.hpp"
 
 /// How clearly two groups of rows stand apart: the valley on the line that best tells them apart.
 namespace covey::detail {
@@ -39,7 +39,8 @@ class GroupPair {
       const Group& group = side_of(i) ? high : low;
       const Index nth = i - side_of(i) * taken_[0];
       const T* row = X.row(group.rows[nth * std::ssize(group.rows) / taken_[side_of(i)]]);
-      kernels<T>().to_float32(row, group.mean.data(), unit_, X.cols, residuals_.row(i));
+      kernels<ScanKernels<T>>().to_float32(row, group.mean.data(), unit_, X.cols,
+                                           residuals_.row(i));
       spread_ += dot(residuals_.row(i), residuals_.row(i));
     }
   }
@@ -94,7 +95,7 @@ class GroupPair {
   }
 
   double dot(const float* a, const float* b) const {
-    return kernels<float>().dot(a, b, residuals_.cols);
+    return kernels<ScanKernels<float>>().dot(a, b, residuals_.cols);
   }
 
   /// The rows that lie behind the border of the two groups, seen along the line. A cell narrows
@@ -104,7 +105,8 @@ class GroupPair {
     Matrix<float> rivals(1, d);  // the low mean comes first, and stands for both groups
     std::vector<float> place(d);
     for (Index g = 0; g < means.rows; ++g) {
-      kernels<double>().to_float32(means.row(g), low_mean_.data(), unit_, d, place.data());
+      kernels<ScanKernels<double>>().to_float32(means.row(g), low_mean_.data(), unit_, d,
+                                                place.data());
       const double from_low = dot(place.data(), place.data());
       const double from_high = squared_distance(place.data(), offset_.data(), d);
       if (std::min(from_low, from_high) > 1e-6 && from_low < 100) rivals.append(place.data());
