@@ -27,7 +27,7 @@ endfunction()
 
 # NO_EXTRAS: link-time optimization could mix code of different instruction sets.
 pybind11_add_module(_core NO_EXTRAS
-  module.cpp dispatch.cpp distance.cpp hierarchy.cpp partition.cpp scores.cpp categorical.cpp som.cpp)
+  module.cpp dispatch.cpp distance.cpp stats.cpp hierarchy.cpp partition.cpp categorical.cpp som.cpp)
 covey_configure(_core)
 covey_add_kernels(baseline)
 

@@ -12,6 +12,7 @@
 #include "covey/core/error.hpp"
 #include "covey/distance/metric.hpp"
 #include "gil.hpp"
+#include "names.hpp"
 
 /// Between NumPy and the core, without copies. The Python layer passes only C-ordered arrays of
 /// the right type and number of axes, so each function takes py::array and picks T by its dtype.
@@ -19,11 +20,12 @@ namespace covey::bindings {
 
 namespace py = pybind11;
 using namespace detail;
+using namespace py::literals;
 
 void bind_distance(py::module_&);
 void bind_hierarchy(py::module_&);
 void bind_partition(py::module_&);
-void bind_scores(py::module_&);
+void bind_stats(py::module_&);
 void bind_categorical(py::module_&);
 void bind_som(py::module_&);
 
@@ -51,10 +53,11 @@ inline Weights weights(const OptionalArray& array) {
   return array ? flat<double>(*array) : Weights{};
 }
 
-/// Calls body(T{}) for the array's floating-point type.
+/// Calls body(T{}) for the floating-point type of an array, or of anything else with a `dtype`.
 template <class Body>
-py::object with_dtype(const py::array& array, Body body) {
-  return array.itemsize() == 4 ? py::object(body(float{})) : py::object(body(double{}));
+py::object with_dtype(const py::object& rows, Body body) {
+  const bool is_float32 = py::dtype(rows.attr("dtype")).itemsize() == 4;
+  return is_float32 ? py::object(body(float{})) : py::object(body(double{}));
 }
 
 /// Hands a vector's memory over to NumPy.
@@ -76,36 +79,40 @@ py::array to_numpy(Matrix<T> values) {
   return to_numpy(std::move(values.values), {py::ssize_t(values.rows), py::ssize_t(values.cols)});
 }
 
-/// The number of threads (0 for the default) and the progress callback or None.
-using Execution = std::pair<int, py::object>;
+/// A field of one of the Python layer's named tuples.
+template <class T>
+T field(py::handle record, const char* name) {
+  return record.attr(name).cast<T>();
+}
+
+/// A covey._input.arguments.Run: the threads to use and whom to tell of progress.
+using Execution = py::object;
 
 /// Runs job(context) without the GIL, taking it back now and then for Ctrl-C and progress.
 template <class Job>
-auto run(const Execution& execution, Job job) {
-  const py::object& progress = execution.second;
+auto run(int threads, py::handle report, Job job) {
   const ReleasedGil released;
-  const Context context(execution.first, [&](Index done, Index total) {
+  const Context context(threads, [&](Index done, Index total) {
     ReleasedGil::interrupt([&] {
       if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-      if (!progress.is_none()) progress(done, total);
+      if (!report.is_none()) report(done, total);
     });
   });
   return job(context);
 }
 
-/// The enumerator at a position, which the Python layer takes from its list of the names.
-template <class Enum>
-Enum enumerator(int position) {
-  return static_cast<Enum>(position);
+template <class Job>
+auto run(const Execution& execution, Job job) {
+  return run(field<int>(execution, "threads"), field<py::object>(execution, "report"), job);
 }
 
-using MetricArguments = std::tuple<int, double, std::vector<int>, std::vector<double>>;
+/// From a covey._input.metrics.Metric.
+Metric to_metric(py::handle metric);
 
-inline Metric to_metric(const MetricArguments& arguments) {
-  const auto& [kind, p, columns, column_weights] = arguments;
-  Metric metric{enumerator<MetricKind>(kind), p, {}, column_weights};
-  for (const int column : columns) metric.columns.push_back(enumerator<ColumnKind>(column));
-  return metric;
+/// Defines a function whose parameters have these names.
+template <class Function, class... Name>
+void define(py::module_& module, const char* name, Function function, Name... parameters) {
+  module.def(name, std::move(function), py::arg(parameters)...);
 }
 
 }  // namespace covey::bindings

@@ -7,112 +7,145 @@
 namespace covey::bindings {
 namespace {
 
-using LatticeArguments = std::tuple<Index, Index, bool, bool>;
-using Range = std::optional<std::pair<double, double>>;
-using SomArguments =
-    std::tuple<int, int, int, std::optional<Index>, Range, Range, double, std::uint64_t>;
+const Names<Neighbourhood> neighbourhoods{{"gaussian", Neighbourhood::gaussian},
+                                          {"bubble", Neighbourhood::bubble}};
+const Names<SomMode> modes{{"batch", SomMode::batch}, {"online", SomMode::online}};
+const Names<SomStart> starts{{"pca", SomStart::pca}, {"random", SomStart::random}};
 
-Lattice to_lattice(const LatticeArguments& arguments) {
-  const auto& [rows, cols, hexagonal, toroidal] = arguments;
-  const Lattice lattice{rows, cols, hexagonal, toroidal};
+/// From a covey.maps.lattice.Lattice.
+Lattice to_lattice(py::handle given) {
+  const Lattice lattice{.rows = field<Index>(given, "rows"),
+                        .cols = field<Index>(given, "cols"),
+                        .hexagonal = field<bool>(given, "hexagonal"),
+                        .toroidal = field<bool>(given, "toroidal")};
   lattice.check();
   return lattice;
 }
 
-SomOptions to_options(const SomArguments& arguments, const OptionalArray& sample_weight) {
-  const auto& [kernel, mode, init, epochs, sigma, rate, tol, seed] = arguments;
-  SomOptions options{.kernel = enumerator<Neighbourhood>(kernel),
-                     .mode = enumerator<SomMode>(mode),
-                     .init = enumerator<SomStart>(init),
+Decay to_decay(py::handle given) {
+  return {.start = field<double>(given, "start"), .end = field<double>(given, "end")};
+}
+
+py::object summarize_for_map(py::object X, std::uint64_t seed, const Execution& execution) {
+  return with_dtype(X, [&]<class T>(T) {
+    RemoteSource<T> source(X);
+    return to_dict(run(
+        execution, [&](const Context& context) { return map_summary<T>(source, seed, context); }));
+  });
+}
+
+py::object shape_for(py::array X, const OptionalArray& sample_weight, bool hexagonal, bool toroidal,
+                     const Execution& execution) {
+  return with_dtype(X, [&]<class T>(T) {
+    const Lattice lattice =
+        run(execution, [&, X = matrix<T>(X), w = weights(sample_weight)](const Context& context) {
+          return lattice_for(X, w, hexagonal, toroidal, context);
+        });
+    return py::dict("rows"_a = lattice.rows, "cols"_a = lattice.cols,
+                    "hexagonal"_a = lattice.hexagonal, "toroidal"_a = lattice.toroidal);
+  });
+}
+
+py::object untrained_units(py::array X, py::object lattice, const std::string& init,
+                           const OptionalArray& sample_weight, std::uint64_t seed,
+                           const Execution& execution) {
+  const SomOptions options{
+      .init = starts[init], .sample_weight = weights(sample_weight), .seed = seed};
+  return with_dtype(X, [&]<class T>(T) {
+    return to_numpy(run(
+        execution, [&, X = matrix<T>(X), lattice = to_lattice(lattice)](const Context& context) {
+          return initial_units(X, lattice, options, context);
+        }));
+  });
+}
+
+py::object fit_map(py::object X, py::object lattice, py::array start, const std::string& kernel,
+                   const std::string& mode, std::optional<Index> epochs, py::object sigma,
+                   py::object learning_rate, double tol, const OptionalArray& sample_weight,
+                   std::uint64_t seed, const Execution& execution) {
+  SomOptions options{.kernel = neighbourhoods[kernel],
+                     .mode = modes[mode],
                      .epochs = epochs,
                      .tol = tol,
                      .sample_weight = weights(sample_weight),
                      .seed = seed};
-  if (sigma) options.sigma = {sigma->first, sigma->second};
-  if (rate) options.learning_rate = {rate->first, rate->second};
-  return options;
+  if (!sigma.is_none()) options.sigma = to_decay(sigma);
+  if (!learning_rate.is_none()) options.learning_rate = to_decay(learning_rate);
+  return with_rows(X, [&]<class T>(T, auto& rows) {
+    Som<T> map = run(execution, [&, start = matrix<T>(start),
+                                 lattice = to_lattice(lattice)](const Context& context) {
+      return som(rows, lattice, start, options, context);
+    });
+    return py::dict("units"_a = to_numpy(std::move(map.weights)), "epochs"_a = map.epochs);
+  });
+}
+
+py::array positions(py::object given) {
+  const Lattice lattice = to_lattice(given);
+  Matrix<double> places(lattice.units(), 2);
+  for (Index unit = 0; unit < places.rows; ++unit) {
+    places.row(unit)[0] = lattice.x(unit);
+    places.row(unit)[1] = lattice.y(unit);
+  }
+  return to_numpy(std::move(places));
+}
+
+py::object umatrix_of(py::array units, py::object lattice) {
+  return with_dtype(
+      units, [&]<class T>(T) { return to_numpy(umatrix(matrix<T>(units), to_lattice(lattice))); });
+}
+
+py::object errors_of(py::array X, py::array units, py::object lattice, const Execution& execution) {
+  return with_dtype(X, [&]<class T>(T) {
+    const MapErrors errors = run(
+        execution, [X = matrix<T>(X), units = matrix<T>(units), lattice = to_lattice(lattice)](
+                       const Context& context) { return map_errors(X, units, lattice, context); });
+    return py::dict("quantization"_a = errors.quantization, "topographic"_a = errors.topographic);
+  });
+}
+
+py::object classes_of_units(py::array X, py::array classes, py::array units,
+                            const Execution& execution) {
+  return with_dtype(X, [&]<class T>(T) {
+    return to_numpy(run(execution, [X = matrix<T>(X), classes = flat<Index>(classes),
+                                    units = matrix<T>(units)](const Context& context) {
+      return label_units(X, classes, units, context);
+    }));
+  });
+}
+
+py::object tuned_units(py::array X, py::array classes, py::array units, py::array unit_classes,
+                       Index epochs, double learning_rate, std::uint64_t seed,
+                       const Execution& execution) {
+  const LvqOptions options{.epochs = epochs, .learning_rate = learning_rate, .seed = seed};
+  return with_dtype(X, [&]<class T>(T) {
+    return to_numpy(run(
+        execution, [&, X = matrix<T>(X), classes = flat<Index>(classes), units = matrix<T>(units),
+                    unit_classes = flat<Index>(unit_classes)](const Context& context) {
+          return lvq(X, classes, units, unit_classes, options, context);
+        }));
+  });
 }
 
 }  // namespace
 
 void bind_som(py::module_& module) {
-  module.def("lattice_for", [](py::array X, const OptionalArray& sample_weight, bool hexagonal,
-                               bool toroidal, const Execution& execution) {
-    return with_dtype(X, [&]<class T>(T) {
-      const Lattice lattice =
-          run(execution, [&, X = matrix<T>(X), w = weights(sample_weight)](const Context& context) {
-            return lattice_for(X, w, hexagonal, toroidal, context);
-          });
-      return py::make_tuple(lattice.rows, lattice.cols);
-    });
-  });
-  module.def("initial_units", [](py::array X, const LatticeArguments& lattice,
-                                 const SomArguments& arguments, const OptionalArray& sample_weight,
-                                 const Execution& execution) {
-    return with_dtype(X, [&]<class T>(T) {
-      return to_numpy(
-          run(execution, [&, X = matrix<T>(X),
-                          options = to_options(arguments, sample_weight)](const Context& context) {
-            return initial_units(X, to_lattice(lattice), options, context);
-          }));
-    });
-  });
-  module.def("som", [](py::object X, const LatticeArguments& lattice, py::array start,
-                       const SomArguments& arguments, const OptionalArray& sample_weight,
-                       const Execution& execution) {
-    return with_rows(X, [&]<class T>(T, auto& rows) {
-      Som<T> map =
-          run(execution, [&, start = matrix<T>(start),
-                          options = to_options(arguments, sample_weight)](const Context& context) {
-            return som(rows, to_lattice(lattice), start, options, context);
-          });
-      return py::make_tuple(to_numpy(std::move(map.weights)), map.epochs);
-    });
-  });
-  module.def("positions", [](const LatticeArguments& arguments) {
-    const Lattice lattice = to_lattice(arguments);
-    Matrix<double> places(lattice.units(), 2);
-    for (Index unit = 0; unit < places.rows; ++unit) {
-      places.row(unit)[0] = lattice.x(unit);
-      places.row(unit)[1] = lattice.y(unit);
-    }
-    return to_numpy(std::move(places));
-  });
-  module.def("umatrix", [](py::array units, const LatticeArguments& lattice) {
-    return with_dtype(units, [&]<class T>(T) {
-      return to_numpy(umatrix(matrix<T>(units), to_lattice(lattice)));
-    });
-  });
-  module.def("map_errors", [](py::array X, py::array units, const LatticeArguments& lattice,
-                              const Execution& execution) {
-    return with_dtype(X, [&]<class T>(T) {
-      const MapErrors errors =
-          run(execution, [&, X = matrix<T>(X), units = matrix<T>(units)](const Context& context) {
-            return map_errors(X, units, to_lattice(lattice), context);
-          });
-      return py::make_tuple(errors.quantization, errors.topographic);
-    });
-  });
-  module.def("lvq", [](py::array X, py::array classes, py::array units, py::array unit_classes,
-                       Index epochs, double rate, std::uint64_t seed, const Execution& execution) {
-    return with_dtype(X, [&]<class T>(T) {
-      return to_numpy(run(
-          execution, [&, X = matrix<T>(X), classes = flat<Index>(classes), units = matrix<T>(units),
-                      unit_classes = flat<Index>(unit_classes)](const Context& context) {
-            return lvq(X, classes, units, unit_classes, {epochs, rate, seed}, context);
-          }));
-    });
-  });
-  module.def("principal_axes", [](py::array X, Index count) {
-    return with_dtype(X, [&]<class T>(T) {
-      PrincipalAxes pca = run({0, py::none()}, [&, X = matrix<T>(X)](const Context& context) {
-        check_points(X, "X", context);
-        return principal_axes(X, {}, count, context);
-      });
-      return py::make_tuple(to_numpy(std::move(pca.mean)), to_numpy(std::move(pca.axes)),
-                            to_numpy(std::move(pca.variances)), pca.total_variance);
-    });
-  });
+  module.attr("NEIGHBOURHOODS") = neighbourhoods.list();
+  module.attr("SOM_MODES") = modes.list();
+  module.attr("SOM_STARTS") = starts.list();
+  define(module, "map_summary", summarize_for_map, "X", "seed", "execution");
+  define(module, "lattice_for", shape_for, "X", "sample_weight", "hexagonal", "toroidal",
+         "execution");
+  define(module, "initial_units", untrained_units, "X", "lattice", "init", "sample_weight", "seed",
+         "execution");
+  define(module, "som", fit_map, "X", "lattice", "start", "kernel", "mode", "epochs", "sigma",
+         "learning_rate", "tol", "sample_weight", "seed", "execution");
+  define(module, "positions", positions, "lattice");
+  define(module, "umatrix", umatrix_of, "units", "lattice");
+  define(module, "map_errors", errors_of, "X", "units", "lattice", "execution");
+  define(module, "label_units", classes_of_units, "X", "classes", "units", "execution");
+  define(module, "lvq", tuned_units, "X", "classes", "units", "unit_classes", "epochs",
+         "learning_rate", "seed", "execution");
 }
 
 }  // namespace covey::bindings
