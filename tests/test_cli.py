@@ -1,4 +1,5 @@
 import json
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -134,3 +135,29 @@ def test_a_map_with_a_class_left_blank(covey, kind):
     Path("gap.csv").write_text("x,y,class\n0,0,a\n0,1,\n9,9,b\n9,8,b\n")
     facts = covey(f"som gap.csv --json --plot map.png --plot-kind {kind}")
     assert facts["share_in_a_unit_of_their_class"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "expected"),
+    [
+        ("a,b\n1,2\n3,\n", "kmeans -k 2", "the input has NaN at row 1, column 'b', a missing"),
+        ("a,b\n1,x\n3,x\n", "kmeans -k 2", "with --drop or --target, or build a tree on"),
+        ("a,b\n1,2\n1,2\n", "kmeans -k 2", "the input has only 1 distinct row,"),
+        ("a,b\n1,2\n3,4\n", "linkage -p 3 --metric cosine", "to --metric 'minkowski' only"),
+        ("a,b\n1,sep=1\n3,sep=1\n", "kmeans -k 2", "has the text 'sep=1' at"),
+    ],
+)
+def test_errors_name_options_and_leave_the_data_alone(covey, text, arguments, expected):
+    Path("t.csv").write_text(text)
+    assert expected in covey(f"{arguments} t.csv", 1)
+
+
+def test_a_doubt_is_spelt_for_its_reader(covey):
+    Path("t.csv").write_text("x,n\n" + "".join(f"{i % 3}.5,{i}\n" for i in range(30)))
+    doubt = "column 'n' counts the rows but is a feature; {} leaves it out"
+    assert covey("kmeans t.csv -k 2 --json")["notes"] == ["check: " + doubt.format("--drop")]
+    with pytest.warns(UserWarning) as caught:
+        table = cv.read_table("t.csv")
+    assert [str(warning.message) for warning in caught] == [doubt.format("drop=")]
+    (note,) = pickle.loads(pickle.dumps(table)).notes
+    assert (note, note.is_doubt) == ("check: " + doubt.format("drop="), True)

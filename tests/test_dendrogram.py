@@ -127,3 +127,18 @@ def test_a_tree_reads_like_its_matrix():
 def test_a_newick_label_stays_on_its_line():
     tree = cv.Dendrogram.from_scipy([[0, 1, 1, 2]], ["a\nb", "c\r\nd"])
     assert tree.to_newick() == "('a b':1.0,'c d':1.0);"
+
+
+def test_a_tree_made_by_hand_is_checked_before_use():
+    tree = cv.Dendrogram(np.array([[0, 99, 1, 2.0]]))
+    for use in (tree.to_newick, tree.leaves, tree.cophenetic, tree.plot, lambda: tree.cut(2)):
+        with pytest.raises(ValueError, match="merges 99"):
+            use()
+
+
+def test_a_deep_chain_is_saved_and_drawn(tmp_path):
+    X = np.arange(20_000.0)[:, None] ** [2, 1]
+    tree = cv.linkage(X, "single")
+    cv.save(tree, tmp_path / "chain.npz")
+    assert_array_equal(cv.load(tmp_path / "chain.npz"), tree)
+    assert cv.plot.heatmap(X, 2, row_tree=tree).child_axes

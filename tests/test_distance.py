@@ -163,3 +163,9 @@ def test_long_rows_are_measured_in_pieces():
     expected = distance.pdist(X, "minkowski", p=3)
     assert_allclose(cv.pdist(X, "minkowski", p=3), expected)
     assert_allclose(cv.cdist(X, X, "minkowski", p=3), distance.squareform(expected))
+
+
+@pytest.mark.parametrize("scale", [1e200, 1e-200])
+def test_one_query_at_extreme_magnitudes(scale):
+    with pytest.raises(ValueError, match="flow"):
+        cv.cdist(np.zeros((1, 3)), make("blobs", 40, 3) * scale)

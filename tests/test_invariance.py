@@ -136,3 +136,10 @@ def test_a_row_is_predicted_alike_in_any_batch(model):
         np.concatenate([predict(rows[i : i + 1]) for i in range(len(rows))]), together
     )
     assert_array_equal(predict(rows[::-1])[::-1], together)
+
+
+def test_fine_tuning_under_an_offset():
+    rows, classes = np.round(make("blobs", 40, 3) * 64) / 64, np.arange(40) % 3
+    som = cv.som(rows, (3, 3)).label_units(rows, classes)
+    shifted = cv.SOM(som.weights + 1e9).fine_tune(rows + 1e9, classes)
+    assert_allclose(shifted.weights - 1e9, som.fine_tune(rows, classes).weights, atol=1e-4)

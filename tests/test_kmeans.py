@@ -221,3 +221,9 @@ def test_noise_is_quantized_as_well_as_by_bkmeans(d, k, error):
 def test_rows_equal_but_for_rounding_converge(method, seed):
     X = np.repeat([[1.0, 2], [3, 0.7]], 100, axis=0) + 1e-15 * make("normal", 200, 2, seed)
     assert cv.kmeans(X, 5, method=method, init="forgy", seed=seed).converged
+
+
+@pytest.mark.parametrize("fit", [cv.kmeans, cv.forgy, cv.isodata])
+def test_more_clusters_than_distinct_rows(fit):
+    with pytest.raises(ValueError, match="k is 4, but X has only 3 distinct rows"):
+        fit(np.repeat(make("blobs", 3, 3), 2000, axis=0), 4)

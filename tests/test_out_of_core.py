@@ -11,8 +11,8 @@ from inputs import make, run_python, separated
 from numpy.testing import assert_allclose, assert_array_equal
 
 import covey as cv
-from covey._input import chunks
-from covey._input.chunks import DaskChunks
+from covey._streaming import chunks
+from covey._streaming.dask_chunks import DaskChunks
 
 X = make("blobs", 6000, 4)
 LAZY = da.from_array(X, (301, 3))

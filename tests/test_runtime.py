@@ -110,33 +110,31 @@ def test_bad_values_are_named(call):
             call(X)
 
 
-@every_call
-@pytest.mark.parametrize(
-    ("dtype", "exponent"),
-    [
-        ("d", -1000),
-        ("d", -450),
-        ("d", 480),
-        ("d", 505),
-        ("d", 1015),
-        ("f", -100),
-        ("f", -40),
-        ("f", 50),
-        ("f", 60),
-        ("f", 120),
-    ],
-)
-def test_extreme_magnitudes_are_right_or_refused(call, dtype, exponent):
+def assert_scales_with_the_data(call, dtype, exponent):
     X = make("blobs", 250, 3).astype(dtype)
-    try:
-        scaled = np.asarray(call(np.ldexp(X, exponent)), float)
-    except ValueError as error:
-        assert "flow" in str(error)
-        return
+    scaled = np.asarray(call(np.ldexp(X, exponent)), float)
     plain = np.asarray(call(X), float)
     with np.errstate(all="ignore"):
         candidates = np.stack([np.ldexp(scaled, -power * exponent) for power in range(3)])
         assert np.isclose(candidates, plain, rtol=1e-4, atol=0).any(axis=0).all()
+
+
+@every_call
+@pytest.mark.parametrize(("dtype", "exponent"), [("d", -450), ("d", 480), ("f", -40), ("f", 50)])
+def test_magnitudes_whose_squares_fit_the_type_are_right(call, dtype, exponent):
+    assert_scales_with_the_data(call, dtype, exponent)
+
+
+@every_call
+@pytest.mark.parametrize(
+    ("dtype", "exponent"),
+    [("d", -1000), ("d", 505), ("d", 1015), ("f", -100), ("f", 60), ("f", 120)],
+)
+def test_magnitudes_beyond_those_are_right_or_refused(call, dtype, exponent):
+    try:
+        assert_scales_with_the_data(call, dtype, exponent)
+    except ValueError as error:
+        assert "flow" in str(error)
 
 
 def test_calls_from_several_threads():
@@ -206,11 +204,13 @@ def test_ctrl_c(call):
 
 def test_progress(capsys):
     X, reports = make("normal", 8000, 40), []
-    cv.linkage(X, progress=lambda *report: reports.append(report))
+    cv.linkage(X, threads=1, progress=lambda *report: reports.append(report))
+    # Python adds the last report itself, so only an earlier one shows that the core reports.
+    assert any(0 < done < total for done, total in reports)
     assert reports == sorted(reports)
     assert reports[-1][0] == reports[-1][1]
     with pytest.raises(ZeroDivisionError):
-        cv.linkage(X, progress=lambda done, total: 1 / 0)
+        cv.linkage(X, threads=1, progress=lambda done, total: 1 / (done == total))
     cv.pdist(X[:5], progress=True)
     assert "100%" in capsys.readouterr().err
 

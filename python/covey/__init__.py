@@ -10,12 +10,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from covey import _core, datasets
-from covey.distance import Scaler, cdist, pdist, similarity_to_distance, squareform, standardize
+from covey.distance import cdist, pdist, similarity_to_distance, squareform
 from covey.hierarchy.build import diana, linkage
 from covey.hierarchy.dendrogram import Dendrogram
 from covey.partition.kmeans import forgy, kmeans
 from covey.partition.result import Partition
-from covey.partition.scores import (
+from covey.stats.scaler import Scaler, standardize
+from covey.stats.scores import (
     Scatter,
     adjusted_rand,
     calinski_harabasz,
@@ -24,18 +25,18 @@ from covey.partition.scores import (
     silhouette,
     silhouette_samples,
 )
-from covey.table import Table
+from covey.tables.table import Table
 
 if TYPE_CHECKING:
-    from covey.hierarchy.mona import Mona, mona
-    from covey.io.read import read_table
-    from covey.io.store import load, save
+    from covey.categorical.condorcet import CondorcetPartition, condorcet
+    from covey.categorical.mona import Mona, mona
     from covey.maps.result import SOM
     from covey.maps.train import som
     from covey.partition.choose_k import KChoice, choose_k
-    from covey.partition.condorcet import CondorcetPartition, condorcet
     from covey.partition.isodata import IsodataPartition, isodata
-    from covey.scaled import Scaled
+    from covey.stats.scaled import Scaled
+    from covey.storage.store import load, save
+    from covey.tables.read import read_table
     from covey.vq.codebook import Codebook, lbg
     from covey.vq.codec import ImageCodec
     from covey.vq.encoded import EncodedImage
@@ -91,15 +92,15 @@ __all__ = [
 
 # Imported on first use, which keeps `import covey` quick.
 _DEFERRED = {
-    "hierarchy.mona": ("Mona", "mona"),
-    "io.read": ("read_table",),
-    "io.store": ("load", "save"),
+    "categorical.condorcet": ("CondorcetPartition", "condorcet"),
+    "categorical.mona": ("Mona", "mona"),
     "maps.result": ("SOM",),
     "maps.train": ("som",),
     "partition.choose_k": ("KChoice", "choose_k"),
-    "partition.condorcet": ("CondorcetPartition", "condorcet"),
     "partition.isodata": ("IsodataPartition", "isodata"),
-    "scaled": ("Scaled",),
+    "stats.scaled": ("Scaled",),
+    "storage.store": ("load", "save"),
+    "tables.read": ("read_table",),
     "vq.codebook": ("Codebook", "lbg"),
     "vq.codec": ("ImageCodec",),
     "vq.encoded": ("EncodedImage",),

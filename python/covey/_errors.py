@@ -1,5 +1,7 @@
 """Errors that carry their facts as fields, so that no caller has to read a message."""
 
+from covey._messages import LEAVE_COLUMN_OUT, Message, message, option
+
 
 class RowError(ValueError):
     """A bad value in one row."""
@@ -26,15 +28,32 @@ class TooFewDistinctRows(ValueError):
     def __str__(self) -> str:
         return str(self.args[0])
 
+    @property
+    def shell(self) -> str:
+        rows = "row" if self.distinct == 1 else "rows"
+        return f"the input has only {self.distinct} distinct {rows}, too few for so many clusters"
+
 
 class NotNumeric(TypeError, ValueError):
     """Text or a time where numbers are needed: a bad type of column, or a bad value in one."""
 
-    ADVICE = "Leave that column out, or build a tree on mixed columns with metric='gower'"
+    ADVICE = message(
+        "{leave}, or build a tree on mixed columns with {gower}",
+        leave=LEAVE_COLUMN_OUT,
+        gower=option("metric", "gower"),
+    )
 
     def __init__(self, cause: str, advice: str = ADVICE) -> None:
         super().__init__(cause, advice)
         self.cause, self.advice = cause, advice
 
     def __str__(self) -> str:
-        return f"{self.cause}. {self.advice}" if self.advice else self.cause
+        return str(self._message())
+
+    @property
+    def shell(self) -> str:
+        return self._message().shell
+
+    def _message(self) -> Message:
+        template = "{cause}. {advice}" if self.advice else "{cause}"
+        return message(template, cause=self.cause, advice=self.advice)

@@ -6,6 +6,7 @@ import numpy as np
 
 from covey._errors import NotNumeric
 from covey._input.columns import is_missing, is_number, require_exact
+from covey._messages import Message, argument, message
 from covey._types import Array, Names
 
 _FLOAT64, _FLOAT32 = np.dtype(np.float64), np.dtype(np.float32)
@@ -49,15 +50,31 @@ def plain_array(X: Any, name: str) -> Array:
     )
 
 
-def place(index: tuple[int, ...], columns: Names) -> str:
-    """Where a cell is, for a message."""
+def place(index: tuple[int, ...], columns: Names) -> Message:
+    """Where a cell is. The command omits a named column's position, which is not the file's."""
     text = ", ".join(f"{axis} {i}" for axis, i in zip(("row", "column"), index, strict=False))
-    return f"{text} ({columns[index[1]]!r})" if columns and len(index) == 2 else text
+    if not columns or len(index) != 2:
+        return Message(text)
+    column = columns[index[1]]
+    return Message(f"{text} ({column!r})", f"row {index[0]}, column {column!r}")
+
+
+def empty(name: str, shape: tuple[int, ...]) -> ValueError:
+    return ValueError(
+        message("{data} is empty: its shape is {shape}", data=argument(name), shape=shape)
+    )
 
 
 def not_numeric(cell: object, index: tuple[int, ...], name: str, columns: Names) -> NotNumeric:
     what = f"the text {str(cell)!r}" if isinstance(cell, str | bytes) else repr(cell)
-    return NotNumeric(f"{name} has {what} at {place(index, columns)}")
+    return NotNumeric(
+        message(
+            "{data} has {what} at {where}",
+            data=argument(name),
+            what=what,
+            where=place(index, columns),
+        )
+    )
 
 
 def _from_objects(cells: Array, name: str, columns: Names) -> Array:
@@ -94,7 +111,7 @@ def as_floats(array: Array, name: str, columns: Names = None) -> Array:
 
 def two_dimensional(array: Array, name: str) -> Array:
     if array.size == 0:
-        raise ValueError(f"{name} is empty: its shape is {array.shape}")
+        raise empty(name, array.shape)
     if array.ndim != 2:
         raise ValueError(f"{name} must be 2-d, one row per observation; its shape is {array.shape}")
     return array

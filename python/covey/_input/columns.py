@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from covey import _core
+from covey._messages import argument, message
 from covey._types import Array
 
 Value = str | int | float | bool
@@ -61,8 +62,12 @@ def is_number(value: object) -> bool:
 def require_exact(largest: int, name: str) -> None:
     if largest > EXACT_INTEGERS:
         raise ValueError(
-            f"{name} has integers up to {largest}, and float64 is exact only to 2**53: "
-            "subtract an offset, or accept rounding with .astype(float)"
+            message(
+                "{data} has integers up to {largest}, and float64 is exact only to 2**53: "
+                "subtract an offset, or accept rounding with .astype(float)",
+                data=argument(name),
+                largest=largest,
+            )
         )
 
 

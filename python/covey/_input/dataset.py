@@ -7,14 +7,30 @@ import numpy as np
 
 from covey import _core
 from covey._errors import NotNumeric
-from covey._input.arrays import as_floats, is_dask, not_numeric, place, plain_array, two_dimensional
+from covey._input.arrays import (
+    as_floats,
+    empty,
+    is_dask,
+    not_numeric,
+    place,
+    plain_array,
+    two_dimensional,
+)
 from covey._input.columns import EXACT_INTEGERS, Column, array_column, is_number, measured
+from covey._messages import argument, message, option
 from covey._result import Result, brief
 from covey._types import Array, Data, Names
-from covey.table import Table
+from covey.tables.table import Table
 
 if TYPE_CHECKING:
     from covey._input.frames import Frame
+
+_NEEDS_OBSERVATIONS = message(
+    "This method needs observations; if {data} holds distances, build a tree with {precomputed}. "
+    "If its rows are observations, add a constant column",
+    data=argument("X"),
+    precomputed=option("metric", "precomputed"),
+)
 
 
 class Dataset:
@@ -57,7 +73,12 @@ class Dataset:
         position_of = {column: j for j, column in enumerate(given)}
         if missing := [column for column in expected if column not in position_of]:
             raise ValueError(
-                f"{self.name} lacks the columns {brief(missing)}; it has {brief(given)}"
+                message(
+                    "{data} lacks the columns {missing}; it has {given}",
+                    data=argument(self.name),
+                    missing=brief(missing),
+                    given=brief(given),
+                )
             )
         counts = Counter(given) | Counter(expected)
         if repeated := [column for column in expected if counts[column] > 1]:
@@ -79,8 +100,13 @@ class Dataset:
         if self.columns and not gaps and array.size and np.isnan(array.max()):
             where = place(tuple(np.argwhere(np.isnan(array))[0]), self.columns)
             raise ValueError(
-                f"{self.name} has NaN at {where}, a missing value. "
-                "Fill it in, leave its row or column out, or build a tree with metric='gower'"
+                message(
+                    "{data} has NaN at {where}, a missing value. "
+                    "Fill it in, leave its row or column out, or build a tree with {gower}",
+                    data=argument(self.name),
+                    where=where,
+                    gower=option("metric", "gower"),
+                )
             )
         return array
 
@@ -101,7 +127,7 @@ class Dataset:
     def width(self) -> int:
         """The number of columns of a table, which must not be empty. A 1-d input has one."""
         if 0 in self.shape:
-            raise ValueError(f"{self.name} is empty: its shape is {self.shape}")
+            raise empty(self.name, self.shape)
         if len(self.shape) > 2:
             raise ValueError(
                 f"{self.name} must be 2-d, one row per observation; its shape is {self.shape}"
@@ -141,7 +167,13 @@ class Dataset:
     def _numbers_in(self, position: int) -> Array:
         column = self.column(position)
         if column.kind == "time":
-            raise NotNumeric(f"{self.name} has dates or durations in {self.label(position)}")
+            raise NotNumeric(
+                message(
+                    "{data} has dates or durations in {column}",
+                    data=argument(self.name),
+                    column=self.label(position),
+                )
+            )
         if column.levels is None:
             return column.values
         numeric = column.mapped([is_number(level) for level in column.levels], True)
@@ -181,7 +213,14 @@ def floats(X: Data, name: str = "X") -> Array:
 
 def require_width(given: int, fitted: int) -> None:
     if given != fitted:
-        raise ValueError(f"X has {given} columns, and the model was fitted on {fitted}")
+        raise ValueError(
+            message(
+                "{data} has {given} columns, and the model was fitted on {fitted}",
+                data=argument("X"),
+                given=given,
+                fitted=fitted,
+            )
+        )
 
 
 def refuse_distances(data: Dataset, advice: str) -> None:
@@ -189,8 +228,12 @@ def refuse_distances(data: Dataset, advice: str) -> None:
     shape = data.shape
     if shape == (shape[0],) * 2 and _core.looks_like_distances(data.floats(gaps=True)):
         raise ValueError(
-            "X is ambiguous: it is square and non-negative with a zero diagonal, and symmetric or "
-            f"one triangle. {advice}"
+            message(
+                "{data} is ambiguous: it is square and non-negative with a zero diagonal, and "
+                "symmetric or one triangle. {advice}",
+                data=argument("X"),
+                advice=advice,
+            )
         )
 
 
@@ -199,8 +242,7 @@ def points_for_centres(data: Dataset) -> Array:
     if data.shape[0] > 2:
         refuse_distances(
             data,
-            "This method needs observations; if X holds distances, build a tree with "
-            "metric='precomputed'. If its rows are observations, add a constant column",
+            _NEEDS_OBSERVATIONS,
         )
     rows = data.points()
     is_coarse = rows.dtype == np.float32 and _core.needs_float64(rows)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from covey._input.arguments import number
+from covey._arguments import number
 from covey._input.columns import Column, Value
 from covey._input.dataset import Dataset
 from covey._types import Array, Names

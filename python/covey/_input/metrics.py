@@ -5,18 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution, choice, number
+from covey._arguments import Execution, choice, number
 from covey._input.arrays import same_type, two_dimensional
 from covey._input.dataset import Dataset, refuse_distances
 from covey._input.gower import GowerCoding, gower_weights
+from covey._messages import Message, message, option
 from covey._types import Array, Names
 
 METRICS = (
     *("euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "canberra"),
     *("cosine", "angular", "correlation", "hamming", "jaccard", "gower"),
-)
-AMBIGUOUS = (
-    "Pass metric='precomputed' if it holds distances, or metric={!r} if its rows are observations"
 )
 
 
@@ -30,6 +28,26 @@ class Metric(NamedTuple):
 _EUCLIDEAN = Metric()
 
 
+def name_the_metric(euclidean: str) -> Message:
+    """Advice for a matrix that could be distances or observations."""
+    return message(
+        "Pass {precomputed} if it holds distances, or {euclidean} if its rows are observations",
+        precomputed=option("metric", "precomputed"),
+        euclidean=option("metric", euclidean),
+    )
+
+
+def _only_for(name: str, owner: str, given: str) -> ValueError:
+    return ValueError(
+        message(
+            "{name} applies to {owner} only, not to {given}",
+            name=name,
+            owner=option("metric", owner),
+            given=repr(given),
+        )
+    )
+
+
 class Observations:
     """A table as the matrix and the metric that the core takes."""
 
@@ -39,9 +57,9 @@ class Observations:
         is_alias = isinstance(metric, str) and metric.lower() == "manhattan"
         kind = choice("metric", "cityblock" if is_alias else metric, METRICS)
         if p is not None and METRICS[kind] != "minkowski":
-            raise ValueError(f"p applies to metric='minkowski' only, not to {metric!r}")
+            raise _only_for("p", "minkowski", metric)
         if column_weights is not None and METRICS[kind] != "gower":
-            raise ValueError(f"column_weights applies to metric='gower' only, not to {metric!r}")
+            raise _only_for("column_weights", "gower", metric)
         self.columns = data.columns
         self._coding = GowerCoding(data) if METRICS[kind] == "gower" else None
         if self._coding:
@@ -105,7 +123,7 @@ def observations_or_distances(
             raise ValueError("p and column_weights do not apply to precomputed distances")
         return condensed(data, threads), _EUCLIDEAN
     if metric is None:
-        refuse_distances(data, AMBIGUOUS.format("euclidean"))
+        refuse_distances(data, name_the_metric("euclidean"))
         if not has_options:
             return two_dimensional(data.floats(), data.name), _EUCLIDEAN
     observations = Observations(data, "euclidean" if metric is None else metric, p, column_weights)

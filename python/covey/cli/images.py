@@ -21,7 +21,7 @@ def _codec(options: Namespace) -> Any:
 
 
 def train(options: Namespace) -> Report:
-    from covey.io.store import write_result
+    from covey.storage.store import write_result
 
     block = options.block if len(options.block) == 2 else options.block[0]
     images = [cv.read_image(path) for path in options.images]

@@ -15,10 +15,10 @@ from covey._input.columns import factorized
 from covey._result import brief
 from covey._types import Array, Names
 from covey.cli.report import Report
-from covey.io.delimited import Dialect
-from covey.io.read import as_sheet, read_columns, to_table
-from covey.io.sheet import Sheet
-from covey.io.write import write_table
+from covey.tables.delimited import Dialect
+from covey.tables.read import as_sheet, read_columns, to_table
+from covey.tables.sheet import Sheet
+from covey.tables.write import write_table
 
 _SHOWN_CLUSTERS = 25
 

@@ -8,8 +8,8 @@ from argparse import Namespace
 from typing import Any, BinaryIO
 
 from covey._extras import need
+from covey._files import Drafts
 from covey.cli.report import Report
-from covey.io.atomic import Drafts
 
 _PICTURES = ("png", "svg", "pdf", "eps", "jpg", "jpeg", "tif", "tiff")
 
@@ -82,7 +82,7 @@ def deliver(report: Report, options: Namespace) -> None:
                 bbox_inches="tight",
             )
         if options.save:
-            from covey.io.store import write_result
+            from covey.storage.store import write_result
 
             write_result(report.model, opened(options.save))
         if options.newick and report.newick:

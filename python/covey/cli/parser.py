@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 import covey as cv
 from covey._input.metrics import METRICS
 from covey.cli import images, partitions, trees
-from covey.distance import SCALINGS
 from covey.hierarchy.build import METHODS as LINKAGES
 from covey.maps.train import KERNELS, LATTICES, MODES
 from covey.partition.choose_k import CRITERIA
 from covey.partition.kmeans import METHODS, STARTS
+from covey.stats.scaler import SCALINGS
 
 
 class Parser(argparse.ArgumentParser):

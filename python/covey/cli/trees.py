@@ -10,7 +10,7 @@ from covey._input.dataset import dataset
 from covey._input.metrics import condensed
 from covey.cli.inputs import Job, execution
 from covey.cli.report import Report, cell
-from covey.io.write import write_table
+from covey.tables.write import write_table
 
 _SMALL_MATRIX = 25
 

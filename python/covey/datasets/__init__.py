@@ -4,8 +4,8 @@ import os
 
 import numpy as np
 
-from covey._input.arguments import choice
-from covey.table import Table
+from covey._arguments import choice
+from covey.tables.table import Table
 
 NAMES = ("iris", "five", "k14", "seven", "condorcet")
 

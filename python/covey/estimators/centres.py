@@ -14,8 +14,8 @@ import covey as cv
 from covey import _core
 from covey._errors import TooFewDistinctRows
 from covey._input.arrays import same_type
-from covey._input.chunks import nearest
 from covey._input.dataset import weights
+from covey._streaming.rows import nearest
 from covey._types import Array, Data
 from covey.estimators.base import Estimator
 

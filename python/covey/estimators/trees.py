@@ -8,9 +8,9 @@ from sklearn.base import ClusterMixin
 
 import covey as cv
 from covey import _core
-from covey._input.arguments import Execution
+from covey._arguments import Execution
 from covey._input.dataset import Dataset, dataset, refuse_distances
-from covey._input.metrics import AMBIGUOUS, Metric, Observations
+from covey._input.metrics import Metric, Observations, name_the_metric
 from covey._types import Array, Data
 from covey.estimators.base import Estimator
 from covey.hierarchy.build import METHODS
@@ -38,7 +38,7 @@ class _Tree(ClusterMixin, Estimator):  # type: ignore[misc]
         if (self.n_clusters or 0) > data.shape[0]:
             raise ValueError(f"n_samples={data.shape[0]} should be >= n_clusters={self.n_clusters}")
         if self.metric == "euclidean" and data.shape[0] > 2:  # the default, so perhaps not meant
-            refuse_distances(data, AMBIGUOUS.format("l2"))
+            refuse_distances(data, name_the_metric("l2"))
         self.tree_ = tree = self._grow(data, metric)
         # scikit-learn merges below the threshold, not at it.
         below = (

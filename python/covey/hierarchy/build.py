@@ -3,7 +3,7 @@
 from typing import Any
 
 from covey import _core
-from covey._input.arguments import Execution, choice, number
+from covey._arguments import Execution, choice, number
 from covey._input.dataset import Dataset, dataset, weights
 from covey._input.metrics import observations_or_distances
 from covey._types import Array, Data, Names, Progress

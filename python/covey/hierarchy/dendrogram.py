@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution, integer, number
+from covey._arguments import Execution, integer, number
 from covey._input.dataset import dataset, floats
 from covey._input.metrics import condensed
 from covey._result import Result, record
@@ -130,7 +130,7 @@ class Dendrogram(Result):
         """Newick text. A branch's length is the difference of the heights at its ends."""
         from covey.hierarchy.newick import newick
 
-        return newick(self)
+        return newick(self.matrix, self.names)
 
     def plot(
         self,
@@ -144,6 +144,6 @@ class Dendrogram(Result):
 
         A tree with more than `max_leaves` leaves is drawn from the top, with leaf counts.
         """
-        from covey.plot.trees import dendrogram
+        from covey._drawing.trees import dendrogram
 
         return dendrogram(self, k, height, integer("max_leaves", max_leaves, 2), ax)

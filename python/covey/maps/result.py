@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution, integer, number, seed_value
+from covey._arguments import Execution, integer, number, seed_value
 from covey._input.arrays import same_type
-from covey._input.chunks import nearest
 from covey._input.columns import Value
 from covey._input.dataset import dataset, label_codes
 from covey._result import Result, record
+from covey._streaming.rows import nearest
 from covey._types import Array, Data, Names, Seed
 
 if TYPE_CHECKING:
@@ -135,6 +135,6 @@ class SOM(Result):
         self, kind: str = "umatrix", X: Data = None, y: Data = None, ax: "Axes | None" = None
     ) -> "Axes":
         """Draw "umatrix", "components", "hits" or "projection" (of X), or "labels" (by X and y)."""
-        from covey.plot.maps import draw
+        from covey._drawing.maps import draw
 
         return draw(self, kind, X, y, ax)

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution, choice, integer, number, optional_integer, seed_value
-from covey._input.chunks import Chunks, rows_to_fit
+from covey._arguments import Execution, choice, integer, number, optional_integer, seed_value
 from covey._input.dataset import floats
+from covey._messages import message, option
+from covey._streaming.chunks import Chunks
+from covey._streaming.rows import rows_to_fit
 from covey._types import Data, Progress, Seed
 from covey.maps.result import SOM
 
@@ -81,8 +83,11 @@ def som(
         rows, weights, columns, _ = rows_to_fit(X, sample_weight, execution[0], is_batch)
         if isinstance(rows, Chunks) and not is_batch:
             raise ValueError(
-                "mode='online' takes one row at a time, so it cannot run on a Dask array or a "
-                "file larger than memory; use 'batch'"
+                message(
+                    "{online} takes one row at a time, so it cannot run on a Dask array or a "
+                    "file larger than memory; use 'batch'",
+                    online=option("mode", "online"),
+                )
             )
         d = rows.shape[1]
         if given is None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution, choice, integer, seed_value
+from covey._arguments import Execution, choice, integer, seed_value
 from covey._input.dataset import dataset, points_for_centres, weights
 from covey._result import Result, brief, record
 from covey._types import Array, Data, Progress, Seed
@@ -81,7 +81,7 @@ class KChoice(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the error and the scores against k, with the best k marked."""
-        from covey.plot.partitions import error_curve
+        from covey._drawing.partitions import error_curve
 
         return error_curve(self, ax)
 

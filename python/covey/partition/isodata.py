@@ -1,7 +1,7 @@
 """ISODATA: k-means that changes its number of clusters."""
 
 from covey import _core
-from covey._input.arguments import Execution, integer, optional_integer, optional_number, seed_value
+from covey._arguments import Execution, integer, optional_integer, optional_number, seed_value
 from covey._input.dataset import dataset, points_for_centres, weights
 from covey._result import Result, record
 from covey._types import Data, Progress, Seed

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution, choice, integer, optional_number, seed_value
-from covey._input.chunks import Chunks, rows_to_fit
+from covey._arguments import Execution, choice, integer, optional_number, seed_value
 from covey._input.dataset import dataset
 from covey._input.options import KMeansOptions
+from covey._messages import message, option
+from covey._streaming.chunks import Chunks
+from covey._streaming.rows import rows_to_fit
 from covey._types import Array, Data, Names, Progress, Seed
 from covey.partition.result import Partition
 
@@ -34,8 +36,11 @@ def _fit_chunks(
     method, init, refine, n_init, max_iter, tol, seed = options
     if METHODS[method] != "lloyd":
         raise ValueError(
-            f"method={METHODS[method]!r} moves one row at a time, so it cannot run on a Dask array "
-            "or a file larger than memory; use 'lloyd'"
+            message(
+                "{method} moves one row at a time, so it cannot run on a Dask array "
+                "or a file larger than memory; use 'lloyd'",
+                method=option("method", METHODS[method]),
+            )
         )
     if start is not None:
         centers, *figures = _core.kmeans_of_chunks(chunks, start, options, execution)

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from covey._input.arguments import Execution
-from covey._input.chunks import nearest
+from covey._arguments import Execution
 from covey._result import Result, brief, record
+from covey._streaming.rows import nearest
 from covey._types import Array, Data, Names
 
 if TYPE_CHECKING:
@@ -37,6 +37,6 @@ class Partition(Result):
 
     def plot(self, X: Data, ax: "Axes | None" = None) -> "Axes":
         """Draw the rows by cluster: on the first two principal components above two dimensions."""
-        from covey.plot.partitions import clusters
+        from covey._drawing.partitions import clusters
 
         return clusters(self, X, ax)

@@ -5,15 +5,16 @@ from typing import Literal
 
 import numpy as np
 
+from covey._drawing import style
+from covey._drawing.style import Axes
+from covey._drawing.trees import link_colours, links
 from covey._errors import NotNumeric
 from covey._input.dataset import dataset
+from covey._messages import message
 from covey._types import Array, Data, Names
 from covey.distance import pdist, squareform
 from covey.hierarchy.build import linkage
 from covey.hierarchy.dendrogram import Dendrogram
-from covey.plot import style
-from covey.plot.style import Axes
-from covey.plot.trees import link_colours, links
 
 _MOST_NAMES = 80
 _MOST_ROWS = 1000  # about a picture's pixels; more are drawn as means of neighbouring rows
@@ -78,7 +79,9 @@ def _tree_of_columns(values: Array, method: str, metric: str, p: float | None) -
             distances[np.ix_(directed, directed)] = squareform(pdist(columns[directed], metric))
         return linkage(distances, method, "precomputed")
     except ValueError as error:
-        raise ValueError(f"the columns cannot be clustered: taken as rows, {error}") from None
+        raise ValueError(
+            message("the columns cannot be clustered: taken as rows, {error}", error=error)
+        ) from None
 
 
 def _order(tree: Dendrogram | Literal[False], count: int, what: str) -> Array:
@@ -112,7 +115,8 @@ def heatmap(
     try:
         values = data.points()
     except NotNumeric as error:
-        raise NotNumeric(f"a heat map shows numbers only, and {error.cause}", advice="") from None
+        cause = message("a heat map shows numbers only, and {cause}", cause=error.cause)
+        raise NotNumeric(cause, advice="") from None
     if row_tree is None:
         row_tree = linkage(values, method, metric, p=p)
     if column_tree is None:

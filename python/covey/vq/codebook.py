@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution, integer, number, seed_value
-from covey._input.chunks import nearest, rows_to_fit
+from covey._arguments import Execution, integer, number, seed_value
 from covey._result import Result, record
+from covey._streaming.rows import nearest, rows_to_fit
 from covey._types import Array, Data, Names, Progress, Seed
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution, integer
+from covey._arguments import Execution, integer
 from covey._result import Result, record
 from covey._types import Array, Progress, Seed
 from covey.vq.codebook import lbg
@@ -119,6 +119,6 @@ class ImageCodec(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the codewords, from dark to bright."""
-        from covey.plot.images import codebook
+        from covey._drawing.images import codebook
 
-        return codebook(self, ax)
+        return codebook(self.codewords, ax)

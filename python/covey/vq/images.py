@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from covey._arguments import number
 from covey._extras import need
-from covey._input.arguments import number
+from covey._files import Path, replacing
 from covey._input.arrays import is_masked
 from covey._types import Array
-from covey.io.atomic import Path, replacing
 
 MAX_PIXELS = 2**28
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from covey._messages import Note, message, option
 from covey._result import brief
 from covey._types import Array
-from covey.table import Table
+from covey.tables.table import Table
 
 ColumnKey = str | int
 
@@ -64,7 +65,7 @@ class Sheet:
 
     columns: list[Array]
     headers: list[str] | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     description: str = ""
     names: int | None = None  # the columns that the format itself gives a role
     target: int | None = None
@@ -153,10 +154,11 @@ class Sheet:
         target_at = classes.pop(0) if target_at is None and classes else target_at
         names_at = identifiers.pop(0) if names_at is None and identifiers else names_at
         for at, role in ((names_at, "names the rows"), (target_at, "is the known class")):
-            notes += [] if at is None else [f"column {self.label(at)} {role} and is not a feature"]
+            if at is not None:
+                notes.append(Note(f"column {self.label(at)} {role} and is not a feature"))
         if chosen is None:
             notes += [
-                f"left out column {self.label(j)}: an identifier or a class"
+                Note(f"left out column {self.label(j)}: an identifier or a class")
                 for j in sorted(classes + identifiers)
             ]
             chosen = [j for j in free if j not in {*classes, *identifiers, names_at, target_at}]
@@ -182,9 +184,13 @@ class Sheet:
             tuple(notes),
         )
 
-    def _doubts(self, features: list[int]) -> list[str]:
-        doubts = [
-            f"check: column {self.label(j)} counts the rows but is a feature; drop= leaves it out"
+    def _doubts(self, features: list[int]) -> list[Note]:
+        remarks = [
+            message(
+                "column {label} counts the rows but is a feature; {drop} leaves it out",
+                label=self.label(j),
+                drop=option("drop"),
+            )
             for j in features
             if _counts_rows(self.columns[j])
         ]
@@ -194,8 +200,11 @@ class Sheet:
             and whole in ([features[0]], [features[-1]])
             and _looks_like_classes(self.columns[whole[0]])
         ):
-            doubts.append(
-                f"check: column {self.label(whole[0])} looks like a class but is a feature; "
-                "target= sets it aside"
+            remarks.append(
+                message(
+                    "column {label} looks like a class but is a feature; {target} sets it aside",
+                    label=self.label(whole[0]),
+                    target=option("target"),
+                )
             )
-        return doubts
+        return [Note(remark, is_doubt=True) for remark in remarks]

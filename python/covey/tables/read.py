@@ -13,15 +13,16 @@ from dataclasses import replace
 import numpy as np
 
 from covey import _core
+from covey._arguments import optional_integer
 from covey._extras import need
-from covey._input.arguments import optional_integer
+from covey._files import Path
+from covey._messages import Note, message, option
 from covey._result import brief
 from covey._types import Array
-from covey.io.atomic import Path
-from covey.io.course import is_course_format, read_course
-from covey.io.delimited import Dialect, read_delimited
-from covey.io.sheet import ColumnKey, Sheet
-from covey.table import Table
+from covey.tables.course import is_course_format, read_course
+from covey.tables.delimited import Dialect, read_delimited
+from covey.tables.sheet import ColumnKey, Sheet
+from covey.tables.table import Table
 
 _NUMPY, _GZIP, _ZIP, _OLD_EXCEL = b"\x93NUMPY", b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _BYTES_PER_TEXT_BYTE = 6  # memory that parsing takes
@@ -35,7 +36,12 @@ def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
     # Text is not valid UTF-8 by accident, however odd its characters look.
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
-        raise ValueError("the file is not text in a known encoding; name one with encoding=")
+        raise ValueError(
+            message(
+                "the file is not text in a known encoding; name one with {encoding}",
+                encoding=option("encoding"),
+            )
+        )
     return str(match).removeprefix("\ufeff").encode()
 
 
@@ -51,7 +57,11 @@ def _worksheet_as_csv(raw: bytes, sheet: str | None) -> bytes:
     ]
     if len(found) != 1:
         raise ValueError(
-            f"the workbook has the sheets {brief(list(sheets))}; choose one with sheet="
+            message(
+                "the workbook has the sheets {names}; choose one with {sheet}",
+                names=brief(list(sheets)),
+                sheet=option("sheet"),
+            )
         )
     text: str = sheets[found[0]].to_csv(header=False, index=False)
     return text.replace(" 00:00:00", "").encode()  # a date comes with a time
@@ -158,6 +168,6 @@ def read_table(
     dialect = Dialect(sep, decimal, header, optional_integer("skip", skip, 0), spellings)
     table = to_table(read_columns(path, dialect, sheet, encoding), columns, drop, names, target)
     for note in table.notes:
-        if note.startswith("check: "):
-            warnings.warn(note.removeprefix("check: "), stacklevel=2)
+        if isinstance(note, Note) and note.is_doubt:
+            warnings.warn(note.remark, stacklevel=2)
     return table

@@ -11,7 +11,7 @@ import numpy as np
 
 from covey._extras import need
 from covey._types import Array
-from covey.io.cells import is_number
+from covey.tables.cells import is_number
 
 _BATCH_CELLS = 500_000
 _OTHER_FORMATS = ".json .parquet .feather .xls .ods .npz .h5 .pkl .html .zip .bz2 .xz".split()

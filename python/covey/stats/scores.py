@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution
+from covey._arguments import Execution
 from covey._input.dataset import Dataset, dataset, label_codes, labels_of
 from covey._input.metrics import observations_or_distances
 from covey._result import Result, record

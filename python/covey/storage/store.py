@@ -11,20 +11,20 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from covey import _core
+from covey._files import Path, replacing
 from covey._result import Result
 from covey._types import Array
-from covey.distance import Scaler
+from covey.categorical.condorcet import CondorcetPartition
+from covey.categorical.mona import Mona
 from covey.hierarchy.dendrogram import Dendrogram
-from covey.hierarchy.mona import Mona
-from covey.io.atomic import Path, replacing
 from covey.maps.result import SOM
 from covey.partition.choose_k import KChoice
-from covey.partition.condorcet import CondorcetPartition
 from covey.partition.isodata import IsodataPartition, IsodataStep
 from covey.partition.result import Partition
-from covey.partition.scores import Scatter
-from covey.scaled import Scaled
-from covey.table import Table
+from covey.stats.scaled import Scaled
+from covey.stats.scaler import Scaler
+from covey.stats.scores import Scatter
+from covey.tables.table import Table
 from covey.vq.codebook import Codebook
 from covey.vq.codec import ImageCodec
 from covey.vq.encoded import MAGIC, EncodedImage

@@ -4,7 +4,7 @@ from typing import Any
 
 from covey._result import Result, record
 from covey._types import Data
-from covey.distance import Scaler
+from covey.stats.scaler import Scaler
 
 
 @record

@@ -3,12 +3,12 @@
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution, integer, number, optional_integer
+from covey._arguments import Execution, integer, number, optional_integer
 from covey._input.columns import Column, Value
 from covey._input.dataset import Dataset, dataset
 from covey._result import Result, brief, record
 from covey._types import Array, Data, Names, Progress
-from covey.partition.ranges import Edges, find_ranges, in_ranges
+from covey.categorical.ranges import Edges, find_ranges, in_ranges
 
 
 def _ranged(data: Dataset, columns: list[Column], edges: tuple[Edges | None, ...]) -> list[Column]:

@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from covey._input.arguments import choice
+from covey._arguments import choice
+from covey._drawing import style
+from covey._drawing.partitions import dots, plane, sample
+from covey._drawing.protocols import Map
+from covey._drawing.style import Axes
 from covey._input.dataset import dataset, label_codes
 from covey._types import Array, Data
-from covey.maps.result import SOM
-from covey.plot import style
-from covey.plot.partitions import dots, plane, sample
-from covey.plot.style import Axes
 
 KINDS = ("umatrix", "hits", "components", "labels", "projection")
 _MOST_PLANES = 36
 _MOST_NUMBERS = 400
 
 
-def _cells(ax: Axes, som: SOM, **paint: Any) -> Any:
+def _cells(ax: Axes, som: Map, **paint: Any) -> Any:
     from matplotlib.collections import PolyCollection
 
     sides, radius, turn = (
@@ -36,7 +36,7 @@ def _cells(ax: Axes, som: SOM, **paint: Any) -> Any:
     return cells
 
 
-def _shaded(ax: Axes, som: SOM, values: Array, title: str, cmap: str, size: float = 11) -> None:
+def _shaded(ax: Axes, som: Map, values: Array, title: str, cmap: str, size: float = 11) -> None:
     cells = _cells(ax, som, array=values.ravel(), cmap=cmap)
     wide = som.shape[1] > 3 * som.shape[0]
     bar = ax.inset_axes((0, -0.5, 1, 0.25) if wide else (1.03, 0, 0.04, 1))
@@ -46,7 +46,7 @@ def _shaded(ax: Axes, som: SOM, values: Array, title: str, cmap: str, size: floa
     ax.set_title(title, fontsize=size, **style.LITERAL)
 
 
-def _hits(ax: Axes, som: SOM, X: Data) -> None:
+def _hits(ax: Axes, som: Map, X: Data) -> None:
     hits = som.hits(X).ravel()
     _shaded(ax, som, hits, "rows per unit", "Blues")
     ax.collections[0].set_edgecolor("#dddddd")
@@ -58,7 +58,7 @@ def _hits(ax: Axes, som: SOM, X: Data) -> None:
         ax.text(x, y, str(count or ""), ha="center", va="center", fontsize=size, color=colour)
 
 
-def _components(ax: Axes, som: SOM) -> None:
+def _components(ax: Axes, som: Map) -> None:
     count = min(_MOST_PLANES, som.weights.shape[2])
     across = math.ceil(count**0.5)
     down = math.ceil(count / across)
@@ -73,7 +73,7 @@ def _components(ax: Axes, som: SOM) -> None:
         _shaded(panel, som, som.weights[..., j], name, "viridis", 11 - across * 0.8)
 
 
-def _labels(ax: Axes, som: SOM, X: Data) -> None:
+def _labels(ax: Axes, som: Map, X: Data) -> None:
     som.unit_labels  # noqa: B018 - says what to do if there are none
     colours = style.colours(len(som.classes))
     faces = colours[som.unit_codes]
@@ -84,7 +84,7 @@ def _labels(ax: Axes, som: SOM, X: Data) -> None:
     style.legend(ax, [style.shortened(name) for name in som.classes[:30]], colours[:30])
 
 
-def _projection(ax: Axes, som: SOM, X: Data, y: Data) -> None:
+def _projection(ax: Axes, som: Map, X: Data, y: Data) -> None:
     from matplotlib.collections import LineCollection
 
     rows = dataset(X).new_points(som.weights.shape[2], som.columns)
@@ -105,7 +105,7 @@ def _projection(ax: Axes, som: SOM, X: Data, y: Data) -> None:
     ax.scatter(units[:, 0], units[:, 1], 6, style.INK, linewidths=0)
 
 
-def draw(som: SOM, kind: str, X: Data, y: Data, ax: Axes | None) -> Axes:
+def draw(som: Map, kind: str, X: Data, y: Data, ax: Axes | None) -> Axes:
     kind = KINDS[choice("kind", kind, KINDS)]
     if X is None and (kind in ("hits", "projection") or (kind == "labels" and y is not None)):
         raise ValueError(f"the {kind} plot needs the rows X")

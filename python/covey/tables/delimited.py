@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from covey._extras import need
+from covey._messages import Note, message, option
 from covey._result import brief
 from covey._types import Array
-from covey.io import cells, footer, layout
-from covey.io.sheet import Sheet, as_text
+from covey.tables import cells, footer, layout
+from covey.tables.sheet import Sheet, as_text
 
 _SAMPLE_LINES, _SAMPLE_CELLS = 300, 20_000
 
@@ -32,7 +33,7 @@ class Dialect:
 
 class _Reader:
     def __init__(self, utf8: bytes, dialect: Dialect) -> None:
-        self.utf8, self.dialect, self.notes = utf8, dialect, list[str]()
+        self.utf8, self.dialect, self.notes = utf8, dialect, list[Note]()
         self.skip = dialect.skip or 0
         sample = list(islice(filter(str.strip, self._text()), _SAMPLE_LINES))
         self.sep = dialect.sep or (layout.find_separator(sample[:60]) if sample else ",")
@@ -41,13 +42,17 @@ class _Reader:
             raise ValueError("the file has no rows")
         if (dialect.sep, dialect.skip) == (None, None) and layout.may_be_one_column(rows, self.sep):
             raise ValueError(
-                "this may be one column with decimal commas, or a title above two columns; "
-                "say which with sep=';' or skip=1"
+                message(
+                    "this may be one column with decimal commas, or a title above two columns; "
+                    "say which with {sep} or {skip}",
+                    sep=option("sep", ";"),
+                    skip=option("skip", 1),
+                )
             )
         title = layout.skip_title(rows) if dialect.skip is None else 0
         self.title = "\n".join(" ".join(filter(None, row.cells)) for row in rows[:title])
         if title:
-            self.notes.append(
+            self._note(
                 f"skipped {title} line{'s' * (title > 1)} above the table: "
                 f"{' / '.join(self.title.splitlines())[:60]!r}"
             )
@@ -59,14 +64,22 @@ class _Reader:
             and layout.filled(above[-1].cells) > 1
         ):
             raise ValueError(
-                f"line {above[-1].first} may be a header, but the rows have {len(rows[0].cells)} "
-                f"cells; if it is a title, say so with skip={above[-1].last}"
+                message(
+                    "line {line} may be a header, but the rows have {width} cells; "
+                    "if it is a title, say so with {skip}",
+                    line=above[-1].first,
+                    width=len(rows[0].cells),
+                    skip=option("skip", above[-1].last),
+                )
             )
         if not rows:
             raise ValueError("the file has a header and no rows")
         self.first_line = rows[0].first
         self.width = max(len(self.headers or ()), *(len(row.cells) for row in rows))
         self.sample = rows[: max(3, _SAMPLE_CELLS // self.width)]
+
+    def _note(self, remark: str, *, is_doubt: bool = False) -> None:
+        self.notes.append(Note(remark, is_doubt=is_doubt))
 
     def _text(self) -> Iterator[str]:
         lines = io.TextIOWrapper(io.BytesIO(self.utf8), "utf-8")
@@ -93,7 +106,7 @@ class _Reader:
                 rows[0].cells.insert(0, "")
         if layout.has_header(rows) if self.dialect.header is None else self.dialect.header:
             return rows.pop(0).cells
-        self.notes.append("no header: the first line is a row")
+        self._note("no header: the first line is a row")
         return None
 
     def _check_widths(self, rows: int | None = None) -> None:
@@ -149,7 +162,7 @@ class _Reader:
             (cell for column in numeric for cell in column), self.sep
         )
         if self.decimal == ",":
-            self.notes.append("read commas as decimal marks")
+            self._note("read commas as decimal marks")
         wordy = {
             j
             for j, column in enumerate(sampled)
@@ -176,10 +189,15 @@ class _Reader:
                 columns.append(series.to_numpy())
                 continue
             codes, texts = series.factorize()
-            values, remark = cells.typed(
-                [str(text).strip() for text in texts], self.decimal, self.sep, self.dialect.missing
+            values, note = cells.typed(
+                [str(text).strip() for text in texts],
+                self.decimal,
+                self.sep,
+                self.dialect.missing,
+                sheet.label(position),
             )
-            sheet.notes += [remark.format(sheet.label(position))] if remark else []
+            if note:
+                sheet.notes.append(note)
             gaps = codes.min() < 0 or None in values
             numeric = all(type(value) in (int, float) or value is None for value in values)
             columns.append(
@@ -197,18 +215,20 @@ class _Reader:
             above = self._columns(frame.iloc[: -len(rows)], Sheet([], headers))
             if not all(footer.summarizes(row, above, self.decimal or ".") for row in summaries):
                 labelled = [row[0] for row in summaries if footer.has_summary_label(row)]
-                self.notes += [
-                    f"check: the row {label!r} is kept, since its numbers do not sum up the others"
-                    for label in labelled
-                ]
+                for label in labelled:
+                    self._note(
+                        f"the row {label!r} is kept, since its numbers do not sum up the others",
+                        is_doubt=True,
+                    )
                 rows = list(takewhile(footer.is_remark, reversed(rows)))
             elif len(summaries) == 1 and footer.may_be_a_name(summaries[0]):
-                self.notes.append(
-                    f"check: the last row, {summaries[0][0]!r}, is left out as a summary of the "
-                    "others; if it is data, move it up"
+                self._note(
+                    f"the last row, {summaries[0][0]!r}, is left out as a summary of the "
+                    "others; if it is data, move it up",
+                    is_doubt=True,
                 )
         if rows:
-            self.notes.append(
+            self._note(
                 f"skipped below the table: {brief([row[0][:30] or 'totals' for row in rows])}"
             )
         return frame.iloc[: len(frame) - len(rows)]
@@ -217,7 +237,7 @@ class _Reader:
         frame = self._parsed()
         blank = frame.isna()
         if (empty := blank.all(axis=1)).any():
-            self.notes.append(f"skipped {empty.sum()} empty row{'s' * int(empty.sum() > 1)}")
+            self._note(f"skipped {empty.sum()} empty row{'s' * int(empty.sum() > 1)}")
             frame = frame[~empty]
         if frame.empty:
             raise ValueError("the file has no rows")

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 
 from covey import _core
+from covey._drawing import style
+from covey._drawing.protocols import Tree
+from covey._drawing.style import Axes
 from covey._types import Array
-from covey.hierarchy.dendrogram import Dendrogram
-from covey.plot import style
-from covey.plot.style import Axes
 
 _TRUNCATED_LEAVES = 40
 
 
-def links(tree: Dendrogram, merges: Array, x: Array) -> Array:
+def links(tree: Tree, merges: Array, x: Array) -> Array:
     """The brackets of these ascending merges, as four points each. Fills in their places in `x`."""
     n, children = tree.n_leaves, tree.children[merges]
     for merge, (left, right) in zip(merges.tolist(), children.tolist(), strict=True):
@@ -30,7 +30,7 @@ def links(tree: Dendrogram, merges: Array, x: Array) -> Array:
     )
 
 
-def link_colours(tree: Dendrogram, merges: Array, labels: Array | None) -> Array:
+def link_colours(tree: Tree, merges: Array, labels: Array | None) -> Array:
     """Each merge in the colour of its cluster, and those above the cut in ink."""
     colours = np.tile(style.matplotlib.colors.to_rgb(style.INK), (len(merges), 1))
     if labels is not None:
@@ -44,7 +44,7 @@ def link_colours(tree: Dendrogram, merges: Array, labels: Array | None) -> Array
 
 
 def dendrogram(
-    tree: Dendrogram,
+    tree: Tree,
     k: int | None,
     height: float | None,
     max_leaves: int,

@@ -6,6 +6,7 @@ import numpy as np
 
 from covey._input.columns import EXACT_INTEGERS, Column, coded, is_number, measured
 from covey._input.dataset import Dataset
+from covey._messages import LEAVE_COLUMN_OUT, Message, message
 from covey.vq.codebook import lbg
 
 Edges = tuple[float, ...]
@@ -37,8 +38,15 @@ def _refuse_names(column: Column, label: str) -> None:
     levels, present = column.levels or (), np.count_nonzero(column.values >= 0)
     if present >= _FEWEST_NAMES and len(levels) > 0.9 * present and not is_number(levels[0]):
         raise ValueError(
-            f"{label} has {len(levels)} different values in {present} rows, so it would vote "
-            "against every pair. Leave that column out, or take it as it is with n_bins=None"
+            message(
+                "{column} has {values} different values in {rows} rows, so it would vote "
+                "against every pair. {leave}, or take it as it is with {no_ranges}",
+                column=label,
+                values=len(levels),
+                rows=present,
+                leave=LEAVE_COLUMN_OUT,
+                no_ranges=Message("n_bins=None", "--n-bins 0"),
+            )
         )
 
 

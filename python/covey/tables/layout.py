@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from covey.io.cells import is_missing, is_number, is_word
+from covey._messages import Message, message
+from covey.tables.cells import is_missing, is_number, is_word
 
 WHITESPACE = " "
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -177,7 +178,11 @@ def has_header(rows: list[Line]) -> bool:
         words = years or (fractions and len(above) > 2)
     if words:
         raise ValueError(
-            f"line {rows[0].first} may be a header or a row of data: {', '.join(first[:6])}; "
-            "say which with header=True or header=False"
+            message(
+                "line {line} may be a header or a row of data: {cells}; say which with {either}",
+                line=rows[0].first,
+                cells=", ".join(first[:6]),
+                either=Message("header=True or header=False", "--header or --no-header"),
+            )
         )
     return False

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from covey import _core
-from covey._input.arguments import Execution
+from covey._arguments import Execution
 from covey._input.columns import Column, Value
 from covey._input.dataset import dataset
 from covey._result import Result, brief, record
@@ -114,7 +114,7 @@ class Mona(Result):
         self, k: int | None = None, ax: "Axes | None" = None, *, height: float | None = None
     ) -> "Axes":
         """Draw the top of the tree, with the column of each split."""
-        from covey.plot.trees import dendrogram
+        from covey._drawing.trees import dendrogram
 
         # The splits are the tree's last merges, from the deepest step up.
         order = np.argsort(-self.nodes[:, 1], kind="stable")

@@ -1,9 +1,9 @@
-"""Faults that one function is known for, tried on every other that could have them."""
+"""Bad rows and bad distance matrices are refused by every function that takes them."""
 
 import numpy as np
 import pytest
 from inputs import make
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 import covey as cv
 
@@ -61,12 +61,6 @@ def test_a_bad_value_at_the_end_of_many_new_rows(call, value, cause):
         call(X)
 
 
-@pytest.mark.parametrize("scale", [1e200, 1e-200])
-def test_one_query_at_extreme_magnitudes(scale):
-    with pytest.raises(ValueError, match="flow"):
-        cv.cdist(np.zeros((1, 3)), CLEAN * scale)
-
-
 @every(WITH_A_METRIC)
 @pytest.mark.parametrize(("metric", "value"), [("cosine", 0), ("angular", 0), ("correlation", 5)])
 def test_a_row_without_direction(call, metric, value):
@@ -84,29 +78,3 @@ def test_asymmetry_and_negative_distances(call):
         call(D + np.tri(40, k=-1))
     with pytest.raises(ValueError, match="negative"):
         call(-D)
-
-
-def test_fine_tuning_under_an_offset():
-    shifted = cv.SOM(MAP.weights + 1e9).fine_tune(CLEAN + 1e9, LABELS)
-    assert_allclose(shifted.weights - 1e9, MAP.fine_tune(CLEAN, LABELS).weights, atol=1e-4)
-
-
-@pytest.mark.parametrize("fit", [cv.kmeans, cv.forgy, cv.isodata])
-def test_more_clusters_than_distinct_rows(fit):
-    with pytest.raises(ValueError, match="k is 4, but X has only 3 distinct rows"):
-        fit(np.repeat(CLEAN[:3], 2000, axis=0), 4)
-
-
-def test_a_deep_chain_is_saved_and_drawn(tmp_path):
-    X = np.arange(20_000.0)[:, None] ** [2, 1]
-    tree = cv.linkage(X, "single")
-    cv.save(tree, tmp_path / "chain.npz")
-    assert_array_equal(cv.load(tmp_path / "chain.npz"), tree)
-    assert cv.plot.heatmap(X, 2, row_tree=tree).child_axes
-
-
-def test_a_tree_made_by_hand_is_checked_before_use():
-    tree = cv.Dendrogram(np.array([[0, 99, 1, 2.0]]))
-    for use in (tree.to_newick, tree.leaves, tree.cophenetic, tree.plot, lambda: tree.cut(2)):
-        with pytest.raises(ValueError, match="merges 99"):
-            use()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from covey._types import Array
-from covey.io import cells
+from covey.tables import cells
 
 MOST_ROWS = 12
 _SUMMARY = re.compile(r"(?i)((grand |sub)?totals?|sum|means?|average|avg|median|min|max)\W?")

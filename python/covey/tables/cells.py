@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from covey._messages import Note, message, option
+
 MISSING = frozenset(
     [
         *"? - -- . na n/a n.a. nan -nan null #n/a #na <na> missing".split(),
@@ -87,26 +89,31 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
         return max(votes, key=votes.__getitem__)
     if doubtful:
         raise ValueError(
-            f"{doubtful!r} is ambiguous: the mark may be a decimal point or separate thousands; "
-            "give the decimal mark with decimal=',' or decimal='.'"
+            message(
+                "{cell} is ambiguous: the mark may be a decimal point or separate thousands; "
+                "give the decimal mark with {comma} or {point}",
+                cell=repr(doubtful),
+                comma=option("decimal", ","),
+                point=option("decimal", "."),
+            )
         )
     return None
 
 
 def typed(
-    texts: list[str], decimal: str | None, separator: str, missing: Iterable[str]
-) -> tuple[list[Any], str]:
-    """The values of a column's distinct cells, and a note with {} for the column's name."""
+    texts: list[str], decimal: str | None, separator: str, missing: Iterable[str], label: str
+) -> tuple[list[Any], Note | None]:
+    """The values of a column's distinct cells, and any note on the column of this label."""
     given = {word.casefold() for word in missing}
     present = [text for text in texts if not is_missing(text) and text.casefold() not in given]
     if present and {text.casefold() for text in present} <= {"true", "false"}:
-        return [{"true": True, "false": False}.get(text.casefold()) for text in texts], ""
+        return [{"true": True, "false": False}.get(text.casefold()) for text in texts], None
+    note = None
     probe = present[:200]
     if 2 * sum(map(is_number, probe)) < len(probe) + bool(probe) or any(map(is_code, present)):
-        dates = probe and all(map(_DATE.fullmatch, probe))
-        note = "check: column {} is text; only dates written as 2026-12-31 count as times" * bool(
-            dates
-        )
+        if probe and all(map(_DATE.fullmatch, probe)):
+            remark = f"column {label} is text; only dates written as 2026-12-31 count as times"
+            note = Note(remark, is_doubt=True)
         return [None if text.casefold() in MISSING | given else text for text in texts], note
 
     mark = decimal or decimal_mark(present, separator) or "."
@@ -118,9 +125,15 @@ def typed(
     if len(units - {""}) > 1 or units == {"%", ""}:
         odd = [text for text in present if unit(text)]
     values |= {text: text for text in odd}
-    note = f"read column {{}} without its {max(units)} sign" if any(units) else ""
     if odd:
-        shown = repr(odd[0]).replace("{", "{{").replace("}", "}}")
-        note = f"check: column {{}} is mostly numbers but has {shown}, so it is text; "
-        note += "missing= names other spellings of no value"
+        remark = message(
+            "column {label} is mostly numbers but has {cell}, so it is text; "
+            "{missing} names other spellings of no value",
+            label=label,
+            cell=repr(odd[0]),
+            missing=option("missing"),
+        )
+        note = Note(remark, is_doubt=True)
+    elif any(units):
+        note = Note(f"read column {label} without its {max(units)} sign")
     return [values.get(text) for text in texts], note

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from covey.io.sheet import Sheet
+from covey.tables.sheet import Sheet
 
 MAX_FIELDS = 100_000
 _HEAD = re.compile(

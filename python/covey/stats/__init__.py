@@ -1,0 +1,1 @@
+"""Standardizing, and scores of a clustering."""

@@ -1,0 +1,1 @@
+"""Tables, and reading and writing them."""
