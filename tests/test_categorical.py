@@ -1,4 +1,5 @@
 import json
+from datetime import time
 
 import naive
 import numpy as np
@@ -40,7 +41,7 @@ def test_condorcet_equals_the_naive_version(n, values, missing, max_passes, max_
     records = random.integers(values, size=(n, len(values)))[random.integers(n, size=n)]
     records[random.random(records.shape) < missing] = -1
     table = np.where(records < 0, np.nan, records)
-    result = cv.condorcet(table, max_passes=max_passes, max_clusters=max_clusters)
+    result = cv.condorcet(table, max_passes=max_passes, max_clusters=max_clusters, n_bins=None)
     labels = naive.condorcet(records, max_passes, max_clusters)
     assert_array_equal(result.labels, labels)
     assert result.score == naive.votes(records)[labels[:, None] == labels].sum() // 2
@@ -134,3 +135,86 @@ def test_a_column_of_names_is_refused():
     with pytest.raises(ValueError, match="column 'who' has 40 different values"):
         cv.condorcet(frame)
     assert len(cv.condorcet(frame, n_bins=None).sizes) == 2
+
+
+GROUPS = np.repeat([0, 1, 2], 30)
+WHOLE = 1000 * GROUPS + np.arange(90) % 30
+MOMENTS = np.datetime64("2020-01-01", "ns") + WHOLE * np.timedelta64(1, "h")
+MEASUREMENTS = {
+    "pandas series": pd.Series(WHOLE),
+    "polars series": pl.Series(WHOLE),
+    "bare floats": WHOLE[:, None].astype(float),
+    "counting from 0": pd.DataFrame({"age": np.arange(90)}),
+    "counting from 1": pl.DataFrame({"age": np.arange(1, 91)}),
+    "huge floats": WHOLE[:, None] * 1e300,
+    "tiny floats": WHOLE[:, None] * 1e-300,
+    "huge integers": pd.DataFrame({"n": WHOLE * 10**15}),
+    **{
+        f"filled with {filler}": pd.DataFrame({"x": np.where(GROUPS == 0, filler, WHOLE)})
+        for filler in (-1e20, -1e308, np.inf, -np.inf)
+    },
+    "numpy dates": MOMENTS[:, None],
+    "numpy durations": (MOMENTS - MOMENTS[0])[:, None],
+    "pandas dates": pd.DataFrame({"t": MOMENTS}),
+    "pandas durations": pd.DataFrame({"t": MOMENTS - MOMENTS[0]}),
+    "polars durations": pl.DataFrame({"t": MOMENTS - MOMENTS[0]}),
+    "times of day": pl.DataFrame({"t": [time(8 * (i // 30), i % 30) for i in range(90)]}),
+}
+
+
+@pytest.mark.parametrize("name", MEASUREMENTS)
+def test_every_kind_of_measurement_is_cut(name, tmp_path):
+    table = MEASUREMENTS[name]
+    result = cv.condorcet(table)
+    # Evenly spaced values have several cuts that are nearly as good.
+    assert np.count_nonzero(result.labels != GROUPS) <= (2 if "counting" in name else 0)
+    cv.save(result, tmp_path / "votes")
+    assert_array_equal(cv.load(tmp_path / "votes").predict(table), result.labels)
+    if len(table.shape) == 2:
+        assert_array_equal(cv.estimators.Condorcet().fit_predict(table), result.labels)
+
+
+def test_ranges_of_times_are_named_as_times():
+    result = cv.condorcet(MEASUREMENTS["pandas dates"])
+    assert result.modes[0, 0] == "up to 2020-01-22T10:30:00"
+    assert cv.condorcet(MEASUREMENTS["times of day"]).modes[2, 0] == "over 12:14:30"
+    with pytest.raises(TypeError, match="column 't' must hold the same kind"):
+        result.predict(pd.DataFrame({"t": [1.5]}))
+
+
+def test_codes_and_declared_categories_are_not_cut():
+    for table in (WHOLE[:, None], pd.DataFrame({"code": pd.Categorical(WHOLE)})):
+        assert cv.condorcet(table).edges == (None,)
+
+
+@pytest.mark.parametrize(
+    "blank",
+    [
+        [np.nan] * 3,
+        [None] * 3,
+        pd.to_datetime([None] * 3),
+        pd.Categorical([None] * 3),
+        pd.Categorical([None] * 3, ["x", "y"], ordered=True),
+    ],
+)
+@pytest.mark.parametrize(
+    "filled",
+    [
+        [1.0, 2.0, 4.0],
+        list("aba"),
+        [True, False, True],
+        pd.Categorical(list("aba"), ordered=True),
+        pd.to_datetime(["2020", "2021", "2023"]),
+    ],
+)
+def test_gower_skips_a_column_that_one_table_has_no_value_in(blank, filled):
+    x = np.array([0.0, 1.0, 4.0])
+    tables = [pd.DataFrame({"x": x, "other": column}) for column in (blank, filled)]
+    model = cv.estimators.AgglomerativeClustering(2, metric="gower", linkage="average")
+    for first, second in (tables, tables[::-1]):
+        assert_allclose(cv.cdist(first, second, "gower"), abs(x[:, None] - x) / 4)
+    assert model.fit(tables[0]).predict(tables[1]).tolist() == [0, 0, 1]
+
+
+def test_gower_skips_a_blank_column_of_an_array():
+    assert cv.cdist([[0, np.nan], [4, np.nan]], [[1, "a"]], "gower").tolist() == [[0.25], [0.75]]

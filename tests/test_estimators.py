@@ -134,3 +134,30 @@ def test_a_new_row_joins_the_cluster_that_the_linkage_finds_nearest(method, metr
         model.tree_, model.labels_, naive.distances(new, fitted), method
     )
     assert_array_equal(model.predict(form(new)), expected)
+
+
+@pytest.mark.parametrize("name", sorted({*estimators.__all__} - {"Condorcet"}))
+@pytest.mark.parametrize("dtype", ["M8[ns]", "M8[D]", "m8[s]"])
+def test_numpy_times_are_not_numbers(name, dtype):
+    times = np.arange(240).reshape(120, 2).astype(dtype)
+    model = getattr(estimators, name)().fit(X)
+    for form in (times, list(times), [[1.5, cell] for cell in times[:, 0]]):
+        with pytest.raises(TypeError) as expected:
+            cv.kmeans(form, 2)
+        for call in (model.predict, getattr(estimators, name)().fit):
+            with pytest.raises(TypeError) as refused:
+                call(form)
+            assert str(refused.value) == str(expected.value)
+
+
+@pytest.mark.parametrize("name", ["AgglomerativeClustering", "DivisiveClustering"])
+@pytest.mark.parametrize("triangle", [np.triu, np.tril])
+@pytest.mark.parametrize("blank", [0, np.nan])
+def test_predict_mirrors_one_triangle(name, triangle, blank):
+    D = cv.cdist(X, X)
+    half = np.where(triangle(np.ones_like(D)), D, blank)
+    model = getattr(estimators, name)(3, metric="precomputed").fit(half)
+    assert cv.adjusted_rand(model.predict(half), Y) == 1
+    assert_array_equal(model.predict(D[50:60]), model.labels_[50:60])
+    with pytest.raises(ValueError, match=r"one triangle|NaN"):
+        model.predict(half[50:60])

@@ -174,3 +174,64 @@ def test_odd_names_are_only_names():
 def test_a_lazy_frame_is_refused(call):
     with pytest.raises(TypeError, match=r"collect\(\)"):
         call(POLARS.lazy())
+
+
+@pytest.mark.parametrize("dtype", [">f8", ">f4", ">i4"])
+def test_big_endian_frames(dtype):
+    values = np.round(IRIS.data * 10).astype(dtype)
+    swapped, native = pd.DataFrame(values), pd.DataFrame(values.astype(dtype[1:]))
+    assert_array_equal(cv.pdist(swapped), cv.pdist(native))
+    assert_array_equal(cv.pdist(swapped, "gower"), cv.pdist(native, "gower"))
+    assert_array_equal(cv.condorcet(swapped).labels, cv.condorcet(native).labels)
+    assert_array_equal(cv.standardize(swapped), cv.standardize(native))
+    assert cv.adjusted_rand(swapped[0], native[0]) == 1
+
+
+@pytest.mark.parametrize(
+    "series",
+    [pl.Series(IRIS.data), pl.Series(IRIS.data.tolist()), pa.chunked_array([IRIS.data.tolist()])],
+)
+def test_a_series_of_vectors_is_a_matrix(series):
+    assert_array_equal(cv.pdist(series), cv.pdist(IRIS.data))
+    assert_array_equal(cv.kmeans(series, 3).labels, cv.kmeans(IRIS.data, 3).labels)
+
+
+def test_a_series_of_vectors_with_a_gap():
+    with pytest.raises(ValueError, match="no vector at row 1"):
+        cv.pdist(pl.Series([[1.0, 2.0], None, [3.0, 4.0]]))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pl.DataFrame({"x": [1, 2, 3], "vector": np.eye(3)}),
+        pa.table({"x": [1, 2, 3], "vector": np.eye(3).tolist()}),
+        pd.DataFrame({"x": [1, 2, 3], "vector": list(np.eye(3))}),
+    ],
+)
+@pytest.mark.parametrize("call", [cv.pdist, cv.condorcet, lambda X: cv.pdist(X, "gower")])
+def test_a_column_of_vectors_is_named(frame, call):
+    with pytest.raises(TypeError, match="column 'vector' holds several values"):
+        call(frame)
+
+
+@pytest.mark.parametrize("form", [pd.Categorical, pd.CategoricalIndex])
+def test_a_bare_categorical_keeps_its_order(form):
+    sizes = form(["low", "high", "mid"], ["low", "mid", "high"], ordered=True)
+    assert cv.pdist(sizes, "gower").tolist() == [1, 0.5, 0.5]
+
+
+def test_integers_of_128_bits():
+    frame = pl.DataFrame({"n": pl.Series([0, 3, 4], dtype=pl.Int128), "x": [0.0, 4.0, 4.0]})
+    assert cv.pdist(frame, "cityblock").tolist() == [7, 8, 1]
+    assert cv.pdist(frame, "gower").tolist() == [0.875, 1, 0.125]
+    assert cv.adjusted_rand(frame["n"], [0, 1, 2]) == 1
+    with pytest.raises(ValueError, match=r"column 'n' of X has integers up to"):
+        cv.pdist(pl.DataFrame({"n": pl.Series([0, 2**100], dtype=pl.Int128)}))
+
+
+def test_an_arrow_table_with_one_name_twice():
+    table = pa.table([[0, 3], [0.0, 4.0]], names=["a", "a"])
+    assert cv.pdist(table).tolist() == [5]
+    assert cv.standardize(table).column_names == ["a", "a"]
+    assert cv.kmeans(table, 2).columns == ("a", "a")

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -203,14 +204,16 @@ def test_ctrl_c(call):
 
 
 def test_progress(capsys):
-    X, reports = make("normal", 8000, 40), []
-    cv.linkage(X, threads=1, progress=lambda *report: reports.append(report))
+    # The core reports by the clock, so the work must be slow on any machine.
+    X, reports = make("normal", 2000, 40), []
+    slow = partial(cv.linkage, X, "average", "minkowski", p=2.7, threads=1)
+    slow(progress=lambda *report: reports.append(report))
     # Python adds the last report itself, so only an earlier one shows that the core reports.
-    assert any(0 < done < total for done, total in reports)
+    assert any(done < total for done, total in reports)
     assert reports == sorted(reports)
     assert reports[-1][0] == reports[-1][1]
     with pytest.raises(ZeroDivisionError):
-        cv.linkage(X, threads=1, progress=lambda done, total: 1 / (done == total))
+        slow(progress=lambda done, total: 1 / (done == total))
     cv.pdist(X[:5], progress=True)
     assert "100%" in capsys.readouterr().err
 

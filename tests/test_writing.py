@@ -118,3 +118,18 @@ def test_a_pillow_image_is_turned_upright():
     assert cv.read_image("photo.jpg").shape == (40, 30, 3)
     with Image.open("photo.jpg") as photo:
         assert cv.psnr("photo.jpg", photo) == np.inf
+
+
+@linux_only
+@pytest.mark.parametrize("room", [0.02, 0.99, 3])
+def test_a_failed_workbook_is_one_line_of_error(room):
+    np.save("x.npy", np.random.default_rng(0).normal(size=(3000, 3)))
+    assert main("kmeans x.npy -k 2 -o x.xlsx".split()) == 0
+    limit = int(room * Path("x.xlsx").stat().st_size)
+    code = f"""
+import resource, covey.cli
+resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))
+covey.cli.main("kmeans x.npy -k 2 -o x.xlsx".split())"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("covey: error:") and "too large" in line

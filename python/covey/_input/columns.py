@@ -38,6 +38,11 @@ class Column(NamedTuple):
             level if isinstance(level, str | int | float) else str(level) for level in plain
         )
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether every cell is missing."""
+        return bool((np.isnan(self.values) if self.levels is None else self.values < 0).all())
+
     def mapped(self, table: list[Any], missing: float) -> Array:
         """For each row, its level's entry in `table`."""
         result: Array = np.array([*table, missing])[self.values]
@@ -92,6 +97,8 @@ def factorized(values: Array | list[Any]) -> Column:
     raw = np.ascontiguousarray(values).view(np.uint8).reshape(len(values), -1)
     words = raw.view(np.uint32) if raw.shape[1] % 4 == 0 else raw.astype(np.uint32)
     codes, firsts = _core.factorize(words)
+    if values.dtype.kind in "mM":  # tolist would turn nanoseconds into integers
+        return coded(codes, list(values[firsts]))
     return coded(codes, values[firsts].tolist())
 
 
@@ -103,7 +110,7 @@ def seconds(times: Array) -> Array:
     return elapsed
 
 
-def _as_seconds(value: Any) -> float | None:
+def as_seconds(value: Any) -> float | None:
     """None for what is no date, time of day, period or duration."""
     if isinstance(value, str) and _ISO_DATE.fullmatch(value):
         try:
@@ -116,7 +123,7 @@ def _as_seconds(value: Any) -> float | None:
         case date() as day:
             return datetime.combine(day, time(), UTC).timestamp()
         case time() as clock:
-            return _as_seconds(datetime.combine(date(1970, 1, 1), clock))
+            return as_seconds(datetime.combine(date(1970, 1, 1), clock))
         case timedelta() as duration:
             return duration.total_seconds()
         case np.datetime64() | np.timedelta64():
@@ -137,7 +144,7 @@ def measured(column: Column, name: str) -> Column:
         return Column(column.mapped([float(level) for level in levels], np.nan), "number")
     times = []
     for level in levels:
-        times.append(_as_seconds(level))
+        times.append(as_seconds(level))
         if times[-1] is None:
             return column._replace(kind="category")
     return Column(column.mapped(times, np.nan), "time")

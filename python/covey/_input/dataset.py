@@ -200,9 +200,12 @@ def dataset(X: Data, name: str = "X") -> Dataset:
             f"{name}.compute(). kmeans, forgy, lbg and the batch som take Dask arrays"
         )
     if not isinstance(X, list | tuple | range | np.ndarray | Result):
-        from covey._input.frames import as_frame
+        from covey._input.frames import open_frame
 
-        if frame := as_frame(X, name):
+        frame = open_frame(X, name)
+        if isinstance(frame, np.ndarray):
+            return Dataset(frame, name)
+        if frame is not None:
             return Dataset(frame, name, None if frame.is_series else frame.columns)
     return Dataset(plain_array(X, name), name)
 

@@ -21,8 +21,10 @@ class GowerCoding:
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu":
             self.rows = data.floats(gaps=True).reshape(len(cells), data.width)
             self._columns = [Column(self.rows[:0, 0], "number")] * data.width
+            self._blank = np.isnan(np.fmax.reduce(self.rows, axis=0))
             return
         columns = [data.column(j) for j in range(data.width)]
+        self._blank = np.array([column.is_blank for column in columns])
         # Only the kinds and levels are kept: a fitted model holds this object.
         self._columns = [column._replace(values=column.values[:0].copy()) for column in columns]
         self.rows = np.column_stack(
@@ -40,19 +42,21 @@ class GowerCoding:
         all_numbers = all(column.kind == "number" for column in self._columns)
         if all_numbers and isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu":
             return data.floats(gaps=True).reshape(len(cells), data.width)
-        return np.column_stack(
-            [
-                _coded(data.column(j, categorical=own.levels is not None), own, data.label(j))
-                for j, own in enumerate(self._columns)
-            ]
-        )
+        rows = np.full((data.shape[0], data.width), np.nan)
+        # Where this table has no value, nothing in the other can be compared.
+        for j in np.flatnonzero(~self._blank).tolist():
+            own = self._columns[j]
+            column = data.column(j, categorical=own.levels is not None)
+            rows[:, j] = _coded(column, own, data.label(j))
+        return rows
 
 
 def _coded(column: Column, own: Column, label: str) -> Array:
     """A column's values as numbers on the coding of `own`."""
+    if column.is_blank:  # it has no kind to disagree with
+        return np.full(len(column.values), np.nan)
     if own.levels is None:
-        is_blank = column.levels is None and np.isnan(column.values).all()
-        if column.kind != own.kind and not is_blank:
+        if column.kind != own.kind:
             raise TypeError(
                 f"{label} is a {own.kind} in one table and a {column.kind} in the other"
             )

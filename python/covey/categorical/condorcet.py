@@ -11,10 +11,22 @@ from covey._types import Array, Data, Names, Progress
 from covey.categorical.ranges import Edges, find_ranges, in_ranges
 
 
-def _ranged(data: Dataset, columns: list[Column], edges: tuple[Edges | None, ...]) -> list[Column]:
-    if not edges:
-        return columns
-    return [in_ranges(column, edges[j], data.label(j)) for j, column in enumerate(columns)]
+def _ranged(
+    data: Dataset,
+    columns: list[Column],
+    edges: tuple[Edges | None, ...],
+    fitted: tuple[tuple[Value, ...], ...] | None = None,
+) -> list[Column]:
+    """The columns with their measurements in ranges, which must be the `fitted` levels if given."""
+    result = list(columns)
+    for j, own in enumerate(edges):
+        if own is None or not columns[j].levels:
+            continue
+        ranged = in_ranges(columns[j], own)
+        if ranged is None or (fitted and ranged.levels != fitted[j]):
+            raise TypeError(f"{data.label(j)} must hold the same kind of measurement as in the fit")
+        result[j] = ranged
+    return result
 
 
 @record
@@ -23,6 +35,7 @@ class CondorcetPartition(Result):
 
     `records` holds the fitted table as positions in each column's `levels`, -1 for missing.
     `edges` holds, for each column of measurements, where its ranges meet; None for other columns.
+    The edges of dates are in seconds since 1970, and those of other times in seconds.
     """
 
     labels: Array
@@ -55,7 +68,8 @@ class CondorcetPartition(Result):
     def predict(self, table: Data) -> Array:
         """The cluster that each new record scores highest with. It opens no new cluster."""
         data = dataset(table).aligned(self.columns)
-        columns = _ranged(data, data.new_categories(len(self.levels), self.columns), self.edges)
+        columns = data.new_categories(len(self.levels), self.columns)
+        columns = _ranged(data, columns, self.edges, self.levels)
         codes = [
             column.recoded({level: code for code, level in enumerate(levels)}, len(levels), -1)
             for column, levels in zip(columns, self.levels, strict=True)
@@ -81,7 +95,8 @@ def condorcet(
     A field votes +1 where two records agree and -1 where they differ; None and NaN cast no vote.
     Passes end at `max_passes`, when less than the share `tol` of the records move, or when none do.
     A column of measurements is first cut into `n_bins` ranges by k-means, and a column of names is
-    an error. None takes every distinct value as a category.
+    an error. None takes every distinct value as a category. Measurements are numbers or times that
+    have fractions or over 20 different values, but a bare matrix of integers holds codes.
 
     >>> condorcet([["a", "x"], ["b", "y"], ["a", "x"]]).labels.tolist()
     [0, 1, 0]

@@ -6,13 +6,26 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from covey._input.arrays import is_masked, plain_array
+from covey._input.arrays import as_floats, is_masked, plain_array
 from covey._input.dataset import Dataset, dataset
 from covey._types import Array, Data, Seed
 
 
 def _has_columns(X: Data) -> bool:
     return hasattr(type(X), "columns")
+
+
+def _refuse_times(X: Data) -> None:
+    """scikit-learn would take NumPy's dates and durations for numbers."""
+    if isinstance(X, list | tuple):
+        cells = plain_array(X, "X")
+    elif getattr(getattr(X, "dtype", None), "kind", None) in ("m", "M", "O"):
+        cells = np.asarray(X)
+    else:
+        return
+    kinds = set(map(type, cells.flat)) if cells.dtype == object else {cells.dtype.type}
+    if kinds & {np.datetime64, np.timedelta64}:
+        as_floats(cells, "X")  # raises what the functions raise
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -24,8 +37,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         # The core looks for NaN and infinity itself, on all threads.
         rules = {"dtype": [np.float64, np.float32], "ensure_all_finite": False} | rules
-        if _has_columns(X) and rules["dtype"] is not None:
-            return self._opened(X, fitting).points()  # scikit-learn would take dates for numbers
+        if rules["dtype"] is not None:
+            if _has_columns(X):  # scikit-learn would take a column of dates for numbers
+                return self._opened(X, fitting).points()
+            _refuse_times(X)
         rows: Array = validate_data(
             self, plain_array(X, "X") if is_masked(X) else X, reset=fitting, **rules
         )

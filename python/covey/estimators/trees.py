@@ -16,6 +16,16 @@ from covey.estimators.base import Estimator
 from covey.hierarchy.build import METHODS
 
 _ALIASES = {"l1": "cityblock", "l2": "euclidean"}
+_ROUNDING = 1e-4  # of a diagonal that went through float32 or print, against the largest distance
+
+
+def _is_one_triangle(D: Array) -> bool:
+    """Whether D is square, with only zeros or NaN on one side of its diagonal."""
+    if D.shape != (len(D), len(D)):
+        return False
+    above = any(np.nan_to_num(row[i + 1 :]).any() for i, row in enumerate(D))
+    below = any(np.nan_to_num(row[:i]).any() for i, row in enumerate(D))
+    return above != below
 
 
 class _Tree(ClusterMixin, Estimator):  # type: ignore[misc]
@@ -54,15 +64,34 @@ class _Tree(ClusterMixin, Estimator):  # type: ignore[misc]
             1,
         )
         self._fitted = None if metric == "precomputed" else deepcopy(Observations(data, metric))
+        self._fitted_on_triangle = metric == "precomputed" and _is_one_triangle(data.floats())
         return self
+
+    def _distances(self, data: Dataset) -> Array:
+        """Each row's distances to all fitted rows. One triangle is mirrored, as in the fit."""
+        D = data.floats()
+        if D.shape[1] != self.n_leaves_:
+            return D  # the core says what is wrong
+        if _is_one_triangle(D) and np.nan_to_num(D.diagonal()).max() <= _ROUNDING * np.nanmax(D):
+            return cv.squareform(cv.squareform(D))
+        if self._fitted_on_triangle:
+            # No row is at distance 0 from two clusters, so such zeros stand for the blank half.
+            for i, row in enumerate(D):
+                if len(set(self.labels_[row == 0].tolist())) > 1:
+                    raise ValueError(
+                        f"row {i} of X is at distance 0 from several clusters, like a row of one "
+                        "triangle. Pass each row's distances to all fitted rows"
+                    )
+        return D
 
     def predict(self, X: Data) -> Array:
         """The nearest cluster, as the linkage measures it. A fitted row keeps its label.
 
-        With a precomputed metric, X holds the distances to the fitted rows.
+        With a precomputed metric, X holds the distances to the fitted rows, or is one
+        triangle of the fitted matrix.
         """
         data = self._data(X, False)
-        fitted, rows = self._fitted.beside(data) if self._fitted else (None, data.floats())
+        fitted, rows = self._fitted.beside(data) if self._fitted else (None, self._distances(data))
         metric = self._fitted.metric if self._fitted else Metric()
         method = METHODS.index(self.tree_.method if self.tree_.method in METHODS else "average")
         with Execution(self._threads()) as execution:

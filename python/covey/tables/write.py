@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -77,11 +78,21 @@ def _write_workbook(file: BinaryIO, headers: Sequence[str], columns: Sequence[Ar
         cell.data_type = "s"
         return cell
 
-    sheet.append([literal(header) for header in headers])
-    for batch in _batches(columns):
-        for row in zip(*batch, strict=True):
-            sheet.append([literal(value) for value in row])
-    workbook.save(file)
+    # What openpyxl leaves open after a failed write prints a traceback when it is collected.
+    # So the archive is made in memory, and the sheet, which has a scratch file, is closed here.
+    archive = io.BytesIO()
+    try:
+        sheet.append([literal(header) for header in headers])
+        for batch in _batches(columns):
+            for row in zip(*batch, strict=True):
+                sheet.append([literal(value) for value in row])
+        sheet.close()
+    except BaseException:
+        with suppress(Exception):
+            sheet.close()
+        raise
+    workbook.save(archive)
+    file.write(archive.getbuffer())
 
 
 def write_table(
