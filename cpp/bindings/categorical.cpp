@@ -30,8 +30,8 @@ py::dict fit_condorcet(py::array records, Index max_passes, std::optional<Index>
     return condorcet(records, options, context);
   });
   return py::dict("labels"_a = to_numpy(std::move(result.labels)), "score"_a = result.score,
-                  "modes"_a = to_numpy(std::move(result.modes)), "n_passes"_a = result.n_passes,
-                  "converged"_a = result.converged);
+                  "mode_codes"_a = to_numpy(std::move(result.modes)),
+                  "n_passes"_a = result.n_passes, "converged"_a = result.converged);
 }
 
 py::array predict_condorcet(py::array records, py::array labels, py::array fresh,

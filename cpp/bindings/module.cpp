@@ -6,21 +6,21 @@ namespace covey::bindings {
 namespace {
 
 /// Raises the class of that name in covey._errors, with these fields.
-template <class... Fields>
-void raise_in_python(const char* name, const Fields&... fields) {
+void raise_in_python(const char* name, const py::dict& fields) {
   const py::object type = py::module_::import("covey._errors").attr(name);
-  py::set_error(type, type(fields...));
+  py::set_error(type, type(**fields));
 }
 
 void translate(std::exception_ptr thrown) {
   try {
     if (thrown) std::rethrow_exception(thrown);
   } catch (const CellError& error) {
-    raise_in_python("CellError", "input"_a = error.input, "value"_a = error.value,
-                    "row"_a = error.row, "column"_a = error.column, "rule"_a = error.rule);
+    raise_in_python("CellError",
+                    py::dict("input"_a = error.input, "value"_a = error.value, "row"_a = error.row,
+                             "column"_a = error.column, "rule"_a = error.rule));
   } catch (const TooFewDistinctRows& error) {
-    raise_in_python("TooFewDistinctRows", "message"_a = error.what(),
-                    "distinct"_a = error.distinct);
+    raise_in_python("TooFewDistinctRows",
+                    py::dict("message"_a = error.what(), "distinct"_a = error.distinct));
   } catch (const OutOfMemory&) {
     throw;
   } catch (const std::bad_alloc&) {

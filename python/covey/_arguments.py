@@ -4,7 +4,7 @@ import math
 import operator
 import os
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,14 +16,13 @@ _INTEGERS = (int, np.integer)
 _NUMBERS = (float, int, np.floating, np.integer)
 
 
-def choice(name: str, value: object, options: Sequence[str]) -> int:
-    """The position of a value among the options, which is also its enumerator in the core."""
+def choice(name: str, value: object, options: Sequence[str]) -> str:
+    """The option that the value names, in any letter case."""
     if not isinstance(value, str):
         raise TypeError(f"{name} must be a string, one of {', '.join(options)}; got {value!r}")
-    try:
-        return options.index(value.lower())
-    except ValueError:
-        raise ValueError(f"{name} must be one of {', '.join(options)}; got {value!r}") from None
+    if value.lower() not in options:
+        raise ValueError(f"{name} must be one of {', '.join(options)}; got {value!r}")
+    return value.lower()
 
 
 def integer(name: str, value: Any, least: int = 1, most: int = _LARGEST_INTEGER) -> int:
@@ -62,8 +61,15 @@ def seed_value(seed: Seed) -> int:
     raise TypeError(f"seed must be an integer, a numpy.random.Generator or None, not {seed!r}")
 
 
+class Run(NamedTuple):
+    """How the core runs a job. With 0 threads it uses its default number."""
+
+    threads: int = 0
+    report: Callable[[int, int], None] | None = None
+
+
 class Execution:
-    """Yields the core's (threads, callback) pair, and completes the progress report."""
+    """Yields the core's Run, and completes the progress report."""
 
     STEPS = 1000
 
@@ -74,11 +80,11 @@ class Execution:
         self._progress = progress
         self._bar: Any = None
 
-    def __enter__(self) -> tuple[int, Callable[[int, int], None] | None]:
+    def __enter__(self) -> Run:
         if self._progress is True:
             layout = "{percentage:3.0f}%|{bar}| {elapsed}"
             self._bar = need("tqdm.auto", "progress").tqdm(total=self.STEPS, bar_format=layout)
-        return self._threads, None if self._progress is False else self._report
+        return Run(self._threads, None if self._progress is False else self._report)
 
     def __exit__(self, failure: object, *_: object) -> None:
         if failure is None and self._progress is not False:

@@ -1,21 +1,32 @@
 """Errors that carry their facts as fields, so that no caller has to read a message."""
 
-from covey._messages import LEAVE_COLUMN_OUT, Message, message, option
+from covey._messages import LEAVE_COLUMN_OUT, Message, argument, message, option
 
 
-class RowError(ValueError):
-    """A bad value in one row."""
+class CellError(ValueError):
+    """A bad value in one cell."""
 
-    def __init__(self, before: str, row: int, after: str) -> None:
-        super().__init__(before, row, after)
-        self.before, self.row, self.after = before, row, after
+    def __init__(self, input: str, value: str, row: int, column: int, rule: str) -> None:
+        super().__init__(input, value, row, column, rule)
+        self.input = input
+        self.value = value
+        self.row = row
+        self.column = column
+        self.rule = rule
 
     def __str__(self) -> str:
-        return f"{self.before}{self.row}{self.after}"
+        return self._about(self.input)
 
-    def moved(self, rows: int) -> "RowError":
+    @property
+    def shell(self) -> str:
+        return self._about(argument(self.input).shell)
+
+    def moved(self, rows: int) -> "CellError":
         """The same error, for data that has this many more rows in front."""
-        return RowError(self.before, self.row + rows, self.after)
+        return CellError(self.input, self.value, self.row + rows, self.column, self.rule)
+
+    def _about(self, subject: str) -> str:
+        return f"{subject} has {self.value} at row {self.row}, column {self.column}; {self.rule}"
 
 
 class TooFewDistinctRows(ValueError):

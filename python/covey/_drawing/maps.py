@@ -106,7 +106,7 @@ def _projection(ax: Axes, som: Map, X: Data, y: Data) -> None:
 
 
 def draw(som: Map, kind: str, X: Data, y: Data, ax: Axes | None) -> Axes:
-    kind = KINDS[choice("kind", kind, KINDS)]
+    kind = choice("kind", kind, KINDS)
     if X is None and (kind in ("hits", "projection") or (kind == "labels" and y is not None)):
         raise ValueError(f"the {kind} plot needs the rows X")
     ax = style.axes(ax, *((9, 7) if kind == "components" else (6.4, 5)))

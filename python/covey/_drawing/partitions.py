@@ -22,12 +22,11 @@ def plane(ax: Axes, rows: Array, columns: Names) -> Callable[[Array], Array]:
         ax.set_xlabel(names[0], **style.LITERAL)
         ax.set_ylabel(names[1] if rows.shape[1] == 2 else "", **style.LITERAL)
         return lambda points: np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
-    mean, axes, variances, total = _core.principal_axes(rows, 2)
+    pca = _core.principal_axes(rows, count=2)
+    shares = pca["variances"] / (pca["total_variance"] or 1)
     for number, axis in enumerate((ax.xaxis, ax.yaxis)):
-        axis.set_label_text(
-            f"principal component {number + 1} ({variances[number] / (total or 1):.0%} of variance)"
-        )
-    return lambda points: (points - mean) @ axes.T
+        axis.set_label_text(f"principal component {number + 1} ({shares[number]:.0%} of variance)")
+    return lambda points: (points - pca["mean"]) @ pca["axes"].T
 
 
 def sample(count: int) -> Array:

@@ -96,7 +96,8 @@ def factorized(values: Array | list[Any]) -> Column:
         values = values.astype(np.float64) + 0.0  # one zero
     raw = np.ascontiguousarray(values).view(np.uint8).reshape(len(values), -1)
     words = raw.view(np.uint32) if raw.shape[1] % 4 == 0 else raw.astype(np.uint32)
-    codes, firsts = _core.factorize(words)
+    found = _core.factorize(words)
+    codes, firsts = found["codes"], found["firsts"]
     if values.dtype.kind in "mM":  # tolist would turn nanoseconds into integers
         return coded(codes, list(values[firsts]))
     return coded(codes, values[firsts].tolist())

@@ -10,8 +10,6 @@ from covey._input.columns import Column, Value
 from covey._input.dataset import Dataset
 from covey._types import Array, Names
 
-_NUMERIC, _CATEGORY, _PRESENCE = range(3)
-
 
 class GowerCoding:
     """How the columns of one table are compared. It codes that table and any later one alike."""
@@ -32,9 +30,9 @@ class GowerCoding:
         )
 
     @property
-    def kinds(self) -> tuple[int, ...]:
-        special = {"category": _CATEGORY, "boolean": _PRESENCE}
-        return tuple(special.get(column.kind, _NUMERIC) for column in self._columns)
+    def kinds(self) -> tuple[str, ...]:
+        special = {"category": "category", "boolean": "presence"}
+        return tuple(special.get(column.kind, "numeric") for column in self._columns)
 
     def code(self, data: Dataset) -> Array:
         """Other rows with the same columns. A cell's code never depends on the other cells."""

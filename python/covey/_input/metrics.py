@@ -12,16 +12,11 @@ from covey._input.gower import GowerCoding, gower_weights
 from covey._messages import Message, message, option
 from covey._types import Array, Names
 
-METRICS = (
-    *("euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "canberra"),
-    *("cosine", "angular", "correlation", "hamming", "jaccard", "gower"),
-)
-
 
 class Metric(NamedTuple):
-    kind: int = 0
+    kind: str = "euclidean"
     p: float = 2.0
-    columns: tuple[int, ...] = ()
+    columns: tuple[str, ...] = ()
     column_weights: tuple[float, ...] = ()
 
 
@@ -55,13 +50,13 @@ class Observations:
         self, data: Dataset, metric: str, p: float | None = None, column_weights: Any = None
     ) -> None:
         is_alias = isinstance(metric, str) and metric.lower() == "manhattan"
-        kind = choice("metric", "cityblock" if is_alias else metric, METRICS)
-        if p is not None and METRICS[kind] != "minkowski":
+        kind = choice("metric", "cityblock" if is_alias else metric, _core.METRICS)
+        if p is not None and kind != "minkowski":
             raise _only_for("p", "minkowski", metric)
-        if column_weights is not None and METRICS[kind] != "gower":
+        if column_weights is not None and kind != "gower":
             raise _only_for("column_weights", "gower", metric)
         self.columns = data.columns
-        self._coding = GowerCoding(data) if METRICS[kind] == "gower" else None
+        self._coding = GowerCoding(data) if kind == "gower" else None
         if self._coding:
             self.rows = self._coding.rows
             self.metric = Metric(

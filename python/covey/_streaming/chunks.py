@@ -9,7 +9,6 @@ import numpy as np
 from covey import _core
 from covey._input.dataset import floats, weights
 from covey._streaming import steps
-from covey._streaming.steps import Step, Summary
 from covey._types import Array, Data
 
 T = TypeVar("T")
@@ -65,20 +64,19 @@ class Chunks:
             )
         return labels
 
-    def step(self, centers: Array) -> Step:
+    def step(self, centers: Array) -> "_core.Step":
         return self.fold(partial(steps.step_of, centers, self.threads), steps.join_steps)
 
     def sizes(self, centers: Array) -> Array:
         sizes: Array = self.fold(partial(steps.sizes_of, centers, self.threads), np.add)
         return sizes
 
-    def summary(self, count: int, seed: int, init: int = 0) -> Summary:
+    def summary(self, count: int, seeding: str, seed: int) -> "_core.Summary":
         """A few weighted rows that stand for all of them, to choose a start from."""
-        summarize = partial(steps.summary_of, count, init, seed, self.threads)
-        rows, masses = self.fold(
-            summarize, partial(steps.join_summaries, FAN_IN * count, summarize)
-        )
-        return rows, masses
+        summarize = partial(steps.summary_of, count, seeding, seed, self.threads)
+        join = partial(steps.join_summaries, FAN_IN * count, summarize)
+        summary: _core.Summary = self.fold(summarize, join)
+        return summary
 
 
 def _is_mapped(X: Any) -> bool:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from covey import _core
+from covey._arguments import Run
 from covey._input.arrays import is_dask
 from covey._input.dataset import dataset, points_for_centres, require_width, weights
 from covey._streaming import steps
@@ -41,10 +41,10 @@ def rows_to_fit(X: Data, sample_weight: Data, threads: int, streams: bool = True
     return Training(rows, weights(sample_weight, len(rows)), data.columns, data.names)
 
 
-def nearest(X: Data, centers: Array, columns: Names, execution: "_core.Execution") -> Any:
+def nearest(X: Data, centers: Array, columns: Names, execution: Run) -> Any:
     """Each row's nearest centre: lazily for a Dask array."""
     width = centers.shape[1]
-    chunks = chunks_of(X, None, execution[0])
+    chunks = chunks_of(X, None, execution.threads)
     if chunks is None:
         return steps.nearest_centres(dataset(X).new_points(width, columns), centers, execution)
     require_width(chunks.shape[1], width)

@@ -10,15 +10,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from covey import _core
-from covey._errors import RowError
+from covey._arguments import Run
+from covey._errors import CellError
 from covey._input.arrays import same_type
 from covey._input.dataset import floats, weights
-from covey._input.options import KMeansOptions
 from covey._types import Array
 
 T = TypeVar("T")
-Step = tuple[Array, Array, float, Array, Array, Array]
-Summary = tuple[Array, Array]
 
 
 def on_chunk(
@@ -26,7 +24,7 @@ def on_chunk(
 ) -> T:
     try:
         return function(floats(block).astype(dtype, copy=False), weights(weight), start)
-    except RowError as error:
+    except CellError as error:
         raise error.moved(start) from None
 
 
@@ -38,43 +36,62 @@ def join_extents(a: Array, b: Array) -> Array:
     return extent_of(np.concatenate([a, b]))
 
 
-def step_of(centers: Array, threads: int, block: Array, weight: Array | None, _: int) -> Step:
-    return _core.step(block, centers, weight, (threads, None))
+def step_of(
+    centers: Array, threads: int, block: Array, weight: Array | None, _: int
+) -> "_core.Step":
+    return _core.step(block, centers, sample_weight=weight, execution=Run(threads))
 
 
-def join_steps(a: Step, b: Step) -> Step:
-    total = a[1] + b[1]
-    share = np.divide(b[1], total, out=np.zeros_like(total), where=total > 0)[:, None]
-    means = np.where(share == 1, b[0], a[0] + share * (b[0] - a[0]))
-    farthest = np.where((b[5] > a[5])[:, None], b[4], a[4])
-    return means, total, a[2] + b[2], a[3] + b[3], farthest, np.maximum(a[5], b[5])
+def join_steps(a: "_core.Step", b: "_core.Step") -> "_core.Step":
+    total = a["weights"] + b["weights"]
+    share = np.divide(b["weights"], total, out=np.zeros_like(total), where=total > 0)[:, None]
+    blended = a["means"] + share * (b["means"] - a["means"])
+    return {
+        "means": np.where(share == 1, b["means"], blended),
+        "weights": total,
+        "error": a["error"] + b["error"],
+        "errors": a["errors"] + b["errors"],
+        "farthest": np.where((b["reach"] > a["reach"])[:, None], b["farthest"], a["farthest"]),
+        "reach": np.maximum(a["reach"], b["reach"]),
+    }
 
 
 def summary_of(
-    count: int, init: int, seed: int, threads: int, block: Array, weight: Array | None, start: int
-) -> Summary:
-    if weight is not None and not weight.any():
-        return block[:0], weight[:0]
-    options = KMeansOptions(init=init, seed=(seed + start) % 2**64)
-    rows = _core.initial_centers(block, min(count, len(block)), options, weight, (threads, None))
-    masses = step_of(rows, threads, block, weight, start)[1]
-    return rows[masses > 0], masses[masses > 0]
+    count: int,
+    seeding: str,
+    seed: int,
+    threads: int,
+    block: Array,
+    weight: Array | None,
+    start: int,
+) -> "_core.Summary":
+    return _core.summarize(
+        block,
+        sample_weight=weight,
+        count=count,
+        seeding=seeding,
+        seed=(seed + start) % 2**64,
+        execution=Run(threads),
+    )
 
 
-def join_summaries(most: int, summarize: Callable[..., Summary], a: Summary, b: Summary) -> Summary:
-    joined = np.concatenate([a[0], b[0]]), np.concatenate([a[1], b[1]])
-    return summarize(*joined, 0) if len(joined[0]) > most else joined
+def join_summaries(
+    most: int, summarize: Callable[..., "_core.Summary"], a: "_core.Summary", b: "_core.Summary"
+) -> "_core.Summary":
+    rows = np.concatenate([a["rows"], b["rows"]])
+    masses = np.concatenate([a["weights"], b["weights"]])
+    return summarize(rows, masses, 0) if len(rows) > most else {"rows": rows, "weights": masses}
 
 
 def labels_of(centers: Array, threads: int, block: Array, *_: object) -> Array:
     if len(block) == 0:
         return np.empty(0, np.int64)
-    return nearest_centres(block, centers, (threads, None))
+    return nearest_centres(block, centers, Run(threads))
 
 
 def sizes_of(centers: Array, threads: int, block: Array, *_: object) -> Array:
     return np.bincount(labels_of(centers, threads, block), minlength=len(centers))
 
 
-def nearest_centres(rows: Array, centers: Array, execution: "_core.Execution") -> Array:
+def nearest_centres(rows: Array, centers: Array, execution: Run) -> Array:
     return _core.predict(*same_type(rows, centers), execution)

@@ -101,17 +101,19 @@ def condorcet(
     >>> condorcet([["a", "x"], ["b", "y"], ["a", "x"]]).labels.tolist()
     [0, 1, 0]
     """
-    limits = (
-        integer("max_passes", max_passes),
-        optional_integer("max_clusters", max_clusters),
-        number("tol", tol),
-    )
+    max_passes = integer("max_passes", max_passes)
+    max_clusters = optional_integer("max_clusters", max_clusters)
+    tol = number("tol", tol)
     data = dataset(table, "table")
     columns = data.categories()
     edges = () if n_bins is None else find_ranges(data, columns, integer("n_bins", n_bins))
     columns = _ranged(data, columns, edges)
     records = np.ascontiguousarray(np.array([column.values for column in columns]).T)
     with Execution(threads, progress) as execution:
-        fit = _core.condorcet(records, *limits, execution)
+        fit = _core.condorcet(
+            records, max_passes=max_passes, max_clusters=max_clusters, tol=tol, execution=execution
+        )
     levels = tuple(column.plain_levels for column in columns)
-    return CondorcetPartition(*fit, records, levels, data.columns, data.names, edges)
+    return CondorcetPartition(
+        **fit, records=records, levels=levels, columns=data.columns, names=data.names, edges=edges
+    )

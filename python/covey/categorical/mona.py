@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+# The columns of a result's `nodes` and `fills`, which saved files hold in this order.
+_NODE_FIELDS = ("column", "step", "size", "if_first", "if_second")
+_FILL_FIELDS = ("donor", "opposite", "majority")
+
+
 class Split(NamedTuple):
     """`size` rows divided at depth `step` by `column`: its name if it has one, else its number."""
 
@@ -59,6 +64,19 @@ def _bits(columns: list[Column], levels: tuple[tuple[Value, ...], ...], names: N
     return np.ascontiguousarray(bits.T)
 
 
+def _by_name(table: Array, fields: tuple[str, ...]) -> dict[str, Array]:
+    if table.shape[1:] != (len(fields),):
+        raise ValueError("a table of the model has the wrong width")
+    return dict(zip(fields, np.ascontiguousarray(table.T), strict=True))
+
+
+def follow_rules(bits: Array, nodes: Array, fills: Array) -> Array:
+    """The group that each row of coded bits reaches. A damaged model is a ValueError."""
+    return _core.mona_predict(
+        bits, splits=_by_name(nodes, _NODE_FIELDS), fills=_by_name(fills, _FILL_FIELDS)
+    )
+
+
 @record
 class Mona(Result):
     """`labels` are the groups that no column can split. `tree.cut(k)` gives coarser ones.
@@ -85,7 +103,7 @@ class Mona(Result):
     def predict(self, B: Data) -> Array:
         """The group that the rules lead each new row to."""
         columns = dataset(B, "B").new_categories(len(self.levels), self.columns)
-        return _core.mona_predict(_bits(columns, self.levels, self.columns), self.nodes, self.fills)
+        return follow_rules(_bits(columns, self.levels, self.columns), self.nodes, self.fills)
 
     def _lines(self, max_depth: int | None) -> Iterator[str]:
         sizes, nodes = np.bincount(self.labels), self.nodes.tolist()
@@ -148,5 +166,12 @@ def mona(B: Data, *, threads: int | None = None, progress: Progress = False) -> 
         _two_levels(column, names[j] if names else j) for j, column in enumerate(columns)
     )
     with Execution(threads, progress) as execution:
-        labels, Z, nodes, fills = _core.mona(_bits(columns, levels, names), execution)
-    return Mona(labels, Dendrogram(Z, data.names, "mona"), nodes, fills, levels, names)
+        found = _core.mona(_bits(columns, levels, names), execution)
+    return Mona(
+        labels=found["labels"],
+        tree=Dendrogram(found["linkage"], data.names, "mona"),
+        nodes=np.column_stack([found["splits"][field] for field in _NODE_FIELDS]),
+        fills=np.column_stack([found["fills"][field] for field in _FILL_FIELDS]),
+        levels=levels,
+        columns=names,
+    )

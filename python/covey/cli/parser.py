@@ -5,13 +5,9 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 import covey as cv
-from covey._input.metrics import METRICS
+from covey import _core
 from covey.cli import images, partitions, trees
-from covey.hierarchy.build import METHODS as LINKAGES
-from covey.maps.train import KERNELS, LATTICES, MODES
-from covey.partition.choose_k import CRITERIA
-from covey.partition.kmeans import METHODS, STARTS
-from covey.stats.scaler import SCALINGS
+from covey.maps.lattice import LATTICES
 
 
 class Parser(argparse.ArgumentParser):
@@ -97,7 +93,7 @@ def _table(parser: Any, *, scaled: bool = True, plot: bool = True, save: bool = 
             "--standardize",
             nargs="?",
             const="zscore",
-            choices=SCALINGS,
+            choices=_core.SCALINGS,
             help="put the columns on one scale",
         )
     add = parser.add_argument_group("writing").add_argument
@@ -111,9 +107,9 @@ def _table(parser: Any, *, scaled: bool = True, plot: bool = True, save: bool = 
 def _metric(parser: Any) -> None:
     parser.add_argument(
         "--metric",
-        choices=(*METRICS, "manhattan", "precomputed"),
+        choices=(*_core.METRICS, "manhattan", "precomputed"),
         metavar="NAME",
-        help=f"{', '.join(METRICS)} or precomputed",
+        help=f"{', '.join(_core.METRICS)} or precomputed",
     )
     parser.add_argument("-p", type=float, help="Minkowski's exponent")
 
@@ -141,7 +137,7 @@ def _add_trees(commands: Any) -> None:
     )
     linkage.add_argument(
         "--method",
-        choices=LINKAGES,
+        choices=_core.LINKAGE_METHODS,
         help="default: ward, or average if the metric is not Euclidean",
     )
     diana = _command(
@@ -189,8 +185,8 @@ def _add_partitions(commands: Any) -> None:
         "kmeans data.csv -k 8 --standardize -o labelled.csv --save model.npz",
     )
     kmeans.add_argument("-k", type=int, required=True, help="the number of clusters")
-    kmeans.add_argument("--method", choices=METHODS, default="lloyd")
-    kmeans.add_argument("--init", choices=STARTS, help="a plain run from this start")
+    kmeans.add_argument("--method", choices=_core.KMEANS_METHODS, default="lloyd")
+    kmeans.add_argument("--init", choices=_core.SEEDINGS, help="a plain run from this start")
     kmeans.add_argument(
         "--n-init", type=int, default=1, metavar="N", help="keep the best of N runs"
     )
@@ -218,7 +214,7 @@ def _add_partitions(commands: Any) -> None:
     choose.add_argument(
         "-k", "--max-k", type=int, help="the largest k to try (default: until the answer is clear)"
     )
-    choose.add_argument("--criterion", choices=CRITERIA, default="auto")
+    choose.add_argument("--criterion", choices=_core.CRITERIA, default="auto")
     som = _command(
         commands,
         "som",
@@ -228,8 +224,8 @@ def _add_partitions(commands: Any) -> None:
     )
     som.add_argument("--shape", type=size, metavar="ROWSxCOLS", help="or one number for a chain")
     som.add_argument("--lattice", choices=LATTICES, default="rectangular")
-    som.add_argument("--kernel", choices=KERNELS, default="gaussian")
-    som.add_argument("--mode", choices=MODES, default="batch")
+    som.add_argument("--kernel", choices=_core.NEIGHBOURHOODS, default="gaussian")
+    som.add_argument("--mode", choices=_core.SOM_MODES, default="batch")
     som.add_argument("--epochs", type=int, metavar="N")
     som.add_argument("--toroidal", action="store_true")
     som.add_argument(

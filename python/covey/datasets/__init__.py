@@ -24,7 +24,7 @@ def load(name: str) -> Table:
     >>> load("iris").shape
     (150, 4)
     """
-    match NAMES[choice("name", name, NAMES)]:
+    match choice("name", name, NAMES):
         case "iris":
             return Table(
                 np.loadtxt(os.path.join(os.path.dirname(__file__), "iris.txt")),

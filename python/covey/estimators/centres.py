@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 
 import covey as cv
 from covey import _core
+from covey._arguments import Run
 from covey._errors import TooFewDistinctRows
 from covey._input.arrays import same_type
 from covey._input.dataset import weights
@@ -58,12 +59,12 @@ class _Centres(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  #
         return self
 
     def _nearest(self, rows: Array) -> Any:
-        return nearest(rows, self.cluster_centers_, None, (self._threads() or 0, None))
+        return nearest(rows, self.cluster_centers_, None, Run(self._threads() or 0))
 
     def _error(self, rows: Array, masses: Array | None) -> float:
         return _core.step(
-            *same_type(rows, self.cluster_centers_), masses, (self._threads() or 0, None)
-        )[2]
+            *same_type(rows, self.cluster_centers_), masses, Run(self._threads() or 0)
+        )["error"]
 
     def fit_predict(self, X: Data, y: Data = None, sample_weight: Data = None) -> Any:
         return self.fit(X, sample_weight=sample_weight).labels_

@@ -13,7 +13,6 @@ from covey._input.dataset import Dataset, dataset, refuse_distances
 from covey._input.metrics import Metric, Observations, name_the_metric
 from covey._types import Array, Data
 from covey.estimators.base import Estimator
-from covey.hierarchy.build import METHODS
 
 _ALIASES = {"l1": "cityblock", "l2": "euclidean"}
 _ROUNDING = 1e-4  # of a diagonal that went through float32 or print, against the largest distance
@@ -93,10 +92,16 @@ class _Tree(ClusterMixin, Estimator):  # type: ignore[misc]
         data = self._data(X, False)
         fitted, rows = self._fitted.beside(data) if self._fitted else (None, self._distances(data))
         metric = self._fitted.metric if self._fitted else Metric()
-        method = METHODS.index(self.tree_.method if self.tree_.method in METHODS else "average")
+        method = self.tree_.method if self.tree_.method in _core.LINKAGE_METHODS else "average"
         with Execution(self._threads()) as execution:
             return _core.nearest_cluster(
-                fitted, self.tree_.matrix, self.labels_, rows, method, metric, execution
+                fitted=fitted,
+                Z=self.tree_.matrix,
+                labels=self.labels_,
+                X=rows,
+                method=method,
+                metric=metric,
+                execution=execution,
             )
 
     def __sklearn_tags__(self) -> Any:

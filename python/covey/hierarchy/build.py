@@ -9,8 +9,6 @@ from covey._input.metrics import observations_or_distances
 from covey._types import Array, Data, Names, Progress
 from covey.hierarchy.dendrogram import Dendrogram
 
-METHODS = ("single", "complete", "average", "weighted", "centroid", "median", "ward", "genie")
-
 
 def _leaf_names(data: Dataset, linkage_matrix: Array) -> Names:
     names = data.names
@@ -38,13 +36,20 @@ def linkage(
     >>> linkage([[0], [1], [3], [7]], "single").heights.tolist()
     [1.0, 2.0, 4.0]
     """
-    kind = choice("method", method, METHODS)
+    method = choice("method", method, _core.LINKAGE_METHODS)
     data = dataset(X)
     array, chosen = observations_or_distances(data, metric, p, column_weights, threads)
     threshold = number("gini_threshold", gini_threshold)
     with Execution(threads, progress) as execution:
-        Z = _core.linkage(array, kind, chosen, weights(sample_weight), threshold, execution)
-    return Dendrogram(Z, _leaf_names(data, Z), METHODS[kind])
+        Z = _core.linkage(
+            array,
+            method=method,
+            metric=chosen,
+            sample_weight=weights(sample_weight),
+            gini_threshold=threshold,
+            execution=execution,
+        )
+    return Dendrogram(Z, _leaf_names(data, Z), method)
 
 
 def diana(

@@ -13,6 +13,7 @@ from covey._input.dataset import dataset, label_codes
 from covey._result import Result, record
 from covey._streaming.rows import nearest
 from covey._types import Array, Data, Names, Seed
+from covey.maps.lattice import Lattice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,8 +62,8 @@ class SOM(Result):
         labels: Array = np.array(self.classes, object if mixed else None)[self.unit_codes]
         return labels.reshape(self.shape)
 
-    def _lattice(self) -> "_core.Lattice":
-        return *self.shape, self.lattice == "hexagonal", self.toroidal
+    def _lattice(self) -> Lattice:
+        return Lattice(*self.shape, hexagonal=self.lattice == "hexagonal", toroidal=self.toroidal)
 
     def _rows_and_units(self, X: Data) -> tuple[Array, Array]:
         return same_type(dataset(X).new_points(self.weights.shape[2], self.columns), self.units)
@@ -82,30 +83,25 @@ class SOM(Result):
         """Each unit's mean distance to its four or six neighbours, shaped like the map."""
         return _core.umatrix(self.units, self._lattice())
 
-    def _errors(self, X: Data, threads: int | None) -> tuple[float, float]:
+    def _errors(self, X: Data, threads: int | None) -> "_core.MapErrors":
         with Execution(threads) as execution:
             return _core.map_errors(*self._rows_and_units(X), self._lattice(), execution)
 
     def quantization_error(self, X: Data, *, threads: int | None = None) -> float:
         """The mean distance from a row to its best unit."""
-        return self._errors(X, threads)[0]
+        return self._errors(X, threads)["quantization"]
 
     def topographic_error(self, X: Data, *, threads: int | None = None) -> float:
         """The share of rows whose best two units do not touch. Diagonal neighbours touch."""
-        return self._errors(X, threads)[1]
+        return self._errors(X, threads)["topographic"]
 
     def label_units(self, X: Data, y: Data) -> "SOM":
         """A copy whose units have their rows' commonest class, or else the nearest row's."""
         rows, units = self._rows_and_units(X)
         codes, _, classes = label_codes(y, "y", len(rows))
         assert classes is not None
-        winners = self.predict(rows)
-        pairs, votes = np.unique(winners * len(classes) + codes, return_counts=True)
-        ranked = pairs[np.lexsort((-pairs, votes))]  # a unit's last pair wins
-        unit_codes = np.full(len(units), -1)
-        unit_codes[ranked // len(classes)] = ranked % len(classes)
-        if (idle := unit_codes < 0).any():
-            unit_codes[idle] = codes[_core.predict(units[idle], rows, (0, None))]
+        with Execution() as execution:
+            unit_codes = _core.label_units(rows, classes=codes, units=units, execution=execution)
         return replace(self, classes=classes, unit_codes=unit_codes)
 
     def fine_tune(
@@ -115,14 +111,16 @@ class SOM(Result):
         labelled = self.label_units(X, y)
         assert labelled.unit_codes is not None
         rows, units = self._rows_and_units(X)
-        options = (
-            integer("epochs", epochs, 0),
-            number("learning_rate", learning_rate),
-            seed_value(seed),
-        )
         with Execution() as execution:
             tuned = _core.lvq(
-                rows, label_codes(y, "y").values, units, labelled.unit_codes, *options, execution
+                rows,
+                classes=label_codes(y, "y").values,
+                units=units,
+                unit_classes=labelled.unit_codes,
+                epochs=integer("epochs", epochs, 0),
+                learning_rate=number("learning_rate", learning_rate),
+                seed=seed_value(seed),
+                execution=execution,
             )
         return replace(labelled, weights=tuned.reshape(self.weights.shape))
 

@@ -15,8 +15,6 @@ from covey.partition.result import Partition
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-CRITERIA = ("auto", "knee", "silhouette", "calinski_harabasz", "gap")
-
 
 @record
 class KChoice(Result):
@@ -108,18 +106,26 @@ def choose_k(
     if not isinstance(ks, Iterable | None):
         raise TypeError(f"ks must be several integers, such as range(1, 11), not {ks!r}")
     name = criterion.replace("-", "_") if isinstance(criterion, str) else criterion
-    kind = choice("criterion", name, CRITERIA)
+    criterion = choice("criterion", name, _core.CRITERIA)
     tried = None if ks is None else [integer("each of ks", k) for k in ks]
     data = dataset(X)
     with Execution(threads, progress) as execution:
-        best, knee, scores, fits, clustered, groups = _core.choose_k(
+        found = _core.choose_k(
             points_for_centres(data),
-            tried,
-            kind,
-            weights(sample_weight),
-            seed_value(seed),
-            execution,
+            ks=tried,
+            criterion=criterion,
+            sample_weight=weights(sample_weight),
+            seed=seed_value(seed),
+            execution=execution,
         )
-    names = data.columns, data.names
-    partitions = tuple(Partition(*fit, *names) for fit in fits)
-    return KChoice(best, knee, CRITERIA[kind], scores, partitions, clustered, groups)
+    return KChoice(
+        best=found["best"],
+        knee=found["knee"],
+        criterion=criterion,
+        scores=found["scores"],
+        partitions=tuple(
+            Partition(**fit, columns=data.columns, names=data.names) for fit in found["partitions"]
+        ),
+        clustered=found["clustered"],
+        groups=found["groups"],
+    )

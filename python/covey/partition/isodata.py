@@ -69,18 +69,25 @@ def isodata(
             rows, k, init=init, max_iter=0, sample_weight=sample_weight, seed=seed
         ).centers
     with Execution(threads, progress) as execution:
-        fit, history, thresholds = _core.isodata(
+        found = _core.isodata(
             rows,
             k,
-            None if init is None else given_start(init, k, rows, columns),
-            optional_number("min_size", min_size),
-            optional_number("max_std", max_std),
-            optional_number("min_distance", min_distance),
-            optional_integer("max_merges", max_merges, 0),
-            integer("max_iter", max_iter),
-            weights(sample_weight),
-            seed_value(seed),
-            execution,
+            start=None if init is None else given_start(init, k, rows, columns),
+            min_size=optional_number("min_size", min_size),
+            max_std=optional_number("max_std", max_std),
+            min_distance=optional_number("min_distance", min_distance),
+            max_merges=optional_integer("max_merges", max_merges, 0),
+            max_iter=integer("max_iter", max_iter),
+            sample_weight=weights(sample_weight),
+            seed=seed_value(seed),
+            execution=execution,
         )
-    steps = tuple(IsodataStep(*step) for step in history)
-    return IsodataPartition(*fit, columns, data.names, steps, *thresholds)
+    return IsodataPartition(
+        **found["partition"],
+        columns=columns,
+        names=data.names,
+        history=tuple(IsodataStep(**step) for step in found["history"]),
+        min_size=found["min_size"],
+        max_std=found["max_std"],
+        min_distance=found["min_distance"],
+    )

@@ -7,15 +7,11 @@ import numpy as np
 from covey import _core
 from covey._arguments import Execution, choice, integer, optional_number, seed_value
 from covey._input.dataset import dataset
-from covey._input.options import KMeansOptions
 from covey._messages import message, option
 from covey._streaming.chunks import Chunks
 from covey._streaming.rows import rows_to_fit
 from covey._types import Array, Data, Names, Progress, Seed
 from covey.partition.result import Partition
-
-METHODS = ("lloyd", "macqueen", "hartigan", "exchange")
-STARTS = ("k-means++", "forgy", "random-partition")
 
 
 def given_start(init: Data, k: int, rows: Array | Chunks, columns: Names) -> Array:
@@ -26,39 +22,15 @@ def given_start(init: Data, k: int, rows: Array | Chunks, columns: Names) -> Arr
     return start.reshape(shape).astype(rows.dtype, copy=False)
 
 
-def _fit_chunks(
-    chunks: Chunks,
-    k: int,
-    start: Array | None,
-    options: KMeansOptions,
-    execution: "_core.Execution",
-) -> "_core.Partition":
-    method, init, refine, n_init, max_iter, tol, seed = options
-    if METHODS[method] != "lloyd":
+def _refuse_single_moves(method: str) -> None:
+    if method != "lloyd":
         raise ValueError(
             message(
-                "{method} moves one row at a time, so it cannot run on a Dask array "
-                "or a file larger than memory; use 'lloyd'",
-                method=option("method", METHODS[method]),
+                "{method} moves one row at a time, so it cannot run on a Dask array or a file "
+                "larger than memory; use 'lloyd'",
+                method=option("method", method),
             )
         )
-    if start is not None:
-        centers, *figures = _core.kmeans_of_chunks(chunks, start, options, execution)
-    else:
-        refine = init is None if refine is None else refine
-        fits = []
-        for run in range(n_init):
-            # Seeding and refinement work on a summary; the iterations after them see every row.
-            rows, masses = chunks.summary(max(4 * k, 64), seed + run, init or 0)
-            seeding = KMeansOptions(
-                init=init, refine=refine, max_iter=max_iter * refine, seed=(seed + run) % 2**64
-            )
-            start = _core.kmeans(rows, k, None, seeding, masses, (execution[0], None))[1]
-            polish = options._replace(refine=False, tol=1e-6 * refine if tol is None else tol)
-            fits.append(_core.kmeans_of_chunks(chunks, start, polish, execution))
-        centers, *figures = min(fits, key=lambda fit: fit[1])
-    sse, n_iter, converged = figures
-    return chunks.labels(centers), centers, sse, chunks.sizes(centers), int(n_iter), bool(converged)
 
 
 def kmeans(
@@ -91,27 +63,32 @@ def kmeans(
     k = integer("k", k)
     if not (refine is None or isinstance(refine, bool | np.bool_)):
         raise TypeError(f"refine must be True, False or None, not {refine!r}")
-    options = KMeansOptions(
-        choice("method", method, METHODS),
-        choice("init", init, STARTS) if isinstance(init, str) else None,
-        refine,
-        integer("n_init", n_init),
-        integer("max_iter", max_iter, 0),
-        optional_number("tol", tol),
-        seed_value(seed),
-    )
+    method = choice("method", method, _core.KMEANS_METHODS)
+    seeding = choice("init", init, _core.SEEDINGS) if isinstance(init, str) else None
     with Execution(threads, progress) as execution:
         rows, weights, columns, names = rows_to_fit(
-            X, sample_weight, execution[0], METHODS[options.method] == "lloyd"
-        )
-        start = (
-            None if init is None or isinstance(init, str) else given_start(init, k, rows, columns)
+            X, sample_weight, execution.threads, streams=method == "lloyd"
         )
         if isinstance(rows, Chunks):
-            fit = _fit_chunks(rows, k, start, options, execution)
-        else:
-            fit = _core.kmeans(rows, k, start, options, weights, execution)
-    return Partition(*fit, columns, names)
+            _refuse_single_moves(method)
+        fit = _core.kmeans(
+            rows,
+            k,
+            start=None if init is None or seeding else given_start(init, k, rows, columns),
+            method=method,
+            init=seeding,
+            refine=refine,
+            n_init=integer("n_init", n_init),
+            max_iter=integer("max_iter", max_iter, 0),
+            tol=optional_number("tol", tol),
+            sample_weight=weights,
+            seed=seed_value(seed),
+            execution=execution,
+        )
+        if isinstance(rows, Chunks):
+            fit["labels"] = rows.labels(fit["centers"])
+            fit["sizes"] = rows.sizes(fit["centers"])
+    return Partition(**fit, columns=columns, names=names)
 
 
 def forgy(

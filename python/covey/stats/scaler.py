@@ -11,8 +11,6 @@ from covey._result import Result, record
 from covey._types import Array, Data, Names
 from covey.tables.table import Table
 
-SCALINGS = ("zscore", "range", "robust")
-
 
 @record
 class Scaler(Result):
@@ -27,9 +25,9 @@ class Scaler(Result):
         data = dataset(X)
         with Execution(threads) as execution:
             scales = _core.column_scales(
-                data.points(), choice("method", method, SCALINGS), execution
+                data.points(), choice("method", method, _core.SCALINGS), execution
             )
-        return Scaler(*scales, data.columns)
+        return Scaler(**scales, columns=data.columns)
 
     def transform(self, X: Data, *, threads: int | None = None) -> Array:
         rows = dataset(X).new_points(len(self.center), self.columns)

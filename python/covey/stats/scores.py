@@ -41,7 +41,7 @@ def scatter(X: Data, labels: Data, *, threads: int | None = None) -> Scatter:
     [[4.0]]
     """
     with Execution(threads) as execution:
-        return Scatter(*_core.scatter(dataset(X).points(), _codes(labels), execution))
+        return Scatter(**_core.scatter(dataset(X).points(), _codes(labels), execution))
 
 
 def silhouette_samples(

@@ -15,7 +15,7 @@ from covey._files import Path, replacing
 from covey._result import Result
 from covey._types import Array
 from covey.categorical.condorcet import CondorcetPartition
-from covey.categorical.mona import Mona
+from covey.categorical.mona import Mona, follow_rules
 from covey.hierarchy.dendrogram import Dendrogram
 from covey.maps.result import SOM
 from covey.partition.choose_k import KChoice
@@ -97,7 +97,7 @@ def _is_consistent(result: Any) -> bool:
                 and _within(records, -1, counts)
             )
         case Mona(labels=labels, nodes=nodes, fills=fills, levels=levels):
-            _core.mona_predict(np.zeros((1, len(levels)), np.int8), nodes, fills)
+            follow_rules(np.zeros((1, len(levels)), np.int8), nodes, fills)
             groups = len(nodes) + 1
             return (
                 np.array_equal(np.unique(labels), np.arange(groups))

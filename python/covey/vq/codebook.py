@@ -66,8 +66,18 @@ def lbg(
     >>> sorted(lbg([0, 2, 10, 12], 2).vectors.ravel().tolist())
     [1.0, 11.0]
     """
-    options = integer("size", size), bool(refine), number("tol", tol)
+    size = integer("size", size)
+    tol = number("tol", tol)
     with Execution(threads, progress) as execution:
-        rows, weights, columns, _ = rows_to_fit(X, sample_weight, execution[0])
-        vectors, history = _core.lbg(rows, *options, weights, seed_value(seed), execution)
-    return Codebook(vectors, tuple(history), columns)
+        rows, weights, columns, _ = rows_to_fit(X, sample_weight, execution.threads)
+        book = _core.lbg(
+            rows,
+            size,
+            refine=bool(refine),
+            tol=tol,
+            sample_weight=weights,
+            seed=seed_value(seed),
+            execution=execution,
+        )
+    history = tuple((level["size"], level["distortion"]) for level in book["history"])
+    return Codebook(book["vectors"], history, columns)

@@ -95,10 +95,12 @@ class ImageCodec(Result):
         if given != own:
             raise ValueError(f"the image has {given}, and the codebook is for {own}")
         words = self.codewords.reshape(len(self.codewords), -1).astype(np.float32)
+        blocks = to_blocks(array, self.block)
+        stored = (
+            np.uint8 if blocks.dtype == np.uint8 else np.float32
+        )  # the core widens bytes itself
         with Execution(threads) as execution:
-            codes = _core.predict(
-                to_blocks(array, self.block).astype(np.float32, order="C"), words, execution
-            )
+            codes = _core.predict(np.ascontiguousarray(blocks, stored), words, execution)
         return EncodedImage(codes, array.shape, self.block, len(words), self.fingerprint)
 
     def decode(self, encoded: EncodedImage | bytes) -> Array:
