@@ -141,3 +141,19 @@ def test_a_fill_value_does_not_reach_distant_units(kernel):
     far = np.s_[:, 25:]
     assert_allclose(cv.som(spoilt, **options).weights[far], cv.som(X, **options).weights[far])
     assert len(np.unique(cv.som(spoilt, (20, 20), kernel=kernel).predict(X))) > 50
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "bubble"])
+@pytest.mark.parametrize("side", [6, 10])
+@pytest.mark.parametrize(
+    "fills",
+    [[[-1e20, -1e20]], [[-9999, 0]], [[1e20, 1e20]] * 300, [[1e20, 0], [0, -1e9]]],
+    ids=["one", "modest", "many", "two sizes"],
+)
+def test_fill_values_leave_a_small_map_as_good(fills, side, kernel):
+    X = make("normal", 1000, 2)
+    clean = cv.som(X, (side, side), kernel=kernel)
+    spoilt = cv.som(np.r_[X, fills], (side, side), kernel=kernel)
+    assert spoilt.quantization_error(X) < 1.15 * clean.quantization_error(X)
+    assert spoilt.topographic_error(X) < 0.1
+    assert_allclose(spoilt.units[spoilt.predict(fills)], fills)
