@@ -189,3 +189,67 @@ def test_repeated_or_weighted_rows_are_no_evidence():
     X = make("normal", 300, 2)
     assert cv.choose_k(np.repeat(X, 20, axis=0)).best == 1
     assert cv.choose_k(X, sample_weight=1000 * np.exp(make("normal", 300, 1)[:, 0])).best == 1
+
+
+def blobs(seed, sizes):
+    """Unit Gaussians whose centres are 12 apart, and their labels."""
+    labels = np.repeat(range(len(sizes)), sizes)
+    places = 12 * np.array([[0, 0], [1, 0], [0, 1]])
+    return places[labels] + make("normal", len(labels), 2, seed), labels
+
+
+@pytest.mark.parametrize("copies", [10, 200, 5000])
+def test_a_heap_of_copies_is_a_group(copies):
+    cloud = 50 + 5 * make("normal", 200, 1)[:, 0]
+    assert cv.choose_k(np.r_[np.zeros(copies), cloud]).best == 2
+    assert cv.choose_k(np.r_[0, cloud], sample_weight=np.r_[copies, np.ones(200)]).best == 2
+    X = np.r_[np.zeros((copies, 2)), blobs(0, (100, 100))[0] + 12]
+    assert cv.choose_k(X).best == 3
+    assert sorted(cv.isodata(X, 2).sizes) == sorted([copies, 100, 100])
+
+
+def test_a_heap_within_a_cloud_is_no_group():
+    cloud = make("normal", 400, 1)[:, 0]
+    assert cv.choose_k(np.r_[np.zeros(200), cloud]).best == 1
+    assert cv.choose_k(np.maximum(cloud, -1)).best == 1
+
+
+@pytest.mark.parametrize("place", [30, 100, 300, 1e3, 3e3, 1e6])
+def test_an_outlier_does_not_join_groups(place):
+    X, labels = blobs(0, (100, 100, 100))
+    X = np.r_[X, [[place, place]]]
+    assert cv.adjusted_rand(cv.isodata(X, 3).labels[:-1], labels) == 1
+    assert cv.adjusted_rand(cv.choose_k(X).partition.labels[:-1], labels) == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("few", [3, 4])
+def test_isodata_keeps_a_small_group_that_was_asked_for(few, seed):
+    assert sorted(cv.isodata(blobs(seed, (100, 100, few))[0], 3).sizes) == [few, 100, 100]
+
+
+def test_three_runs_of_three_numbers():
+    X = [1, 2, 3, 11, 12, 13, 21, 22, 23]
+    assert cv.choose_k(X).best == 3
+    assert [cv.isodata(X, k).sizes.tolist() for k in (2, 3)] == [[3, 3, 3]] * 2
+
+
+@pytest.mark.parametrize("rows", range(3, 9))
+def test_groups_of_a_few_rows(rows):
+    samples = [blobs(seed, [rows] * 3)[0] for seed in range(20)]
+    assert [cv.choose_k(X).best for X in samples] == [3] * 20
+    assert [len(cv.isodata(X, 3).sizes) for X in samples] == [3] * 20
+    assert sum(len(cv.isodata(X, 2).sizes) == 3 for X in samples) >= 17
+
+
+@pytest.mark.parametrize("d", [1, 2, 50])
+@pytest.mark.parametrize("n", [6, 9, 20])
+def test_a_few_rows_of_one_cloud(n, d):
+    assert sum(cv.choose_k(make("normal", n, d, seed)).best > 1 for seed in range(40)) <= 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("few", [8, 10])
+def test_a_handful_beside_a_thousand(few, seed):
+    X, labels = blobs(seed, (1000, few))
+    assert cv.adjusted_rand(cv.choose_k(X).partition, labels) == 1

@@ -78,7 +78,8 @@ std::vector<CellPair> nearest_pairs(const Matrix<T>& centers, const Context& con
 }
 
 /// The centres of the clusters that default thresholds should keep. `start` is the caller's, or has
-/// no rows. It leaves k only for groups that clear valleys separate.
+/// no rows. It leaves k only for groups that clear valleys separate, and for fewer only if k
+/// clusters cut through one of them.
 template <class T>
 Matrix<T> clusters_to_keep(MatrixView<T> X, Index k, MatrixView<T> start,
                            const IsodataOptions& options, const Context& context) {
@@ -97,8 +98,7 @@ Matrix<T> clusters_to_keep(MatrixView<T> X, Index k, MatrixView<T> start,
   const KMeansOptions plain{.sample_weight = data.weights(), .seed = options.seed};
   Matrix<T> asked =
       start.rows > 0 ? settled(start) : kmeans(data.view(), k, plain, context).centers;
-  if (groups.count() == 1 || weakest_border(sample.view(), asked.view(), context) >= likely_valley)
-    return asked;
+  if (groups.count() == 1 || !cuts_a_cloud(sample.view(), asked.view(), context)) return asked;
   return settled(groups.means.view());
 }
 

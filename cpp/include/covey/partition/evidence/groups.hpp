@@ -17,7 +17,7 @@ class Borders {
  public:
   /// Starts with a group for each label in use.
   Borders(MatrixView<T> X, const Labels& labels, const Context& context)
-      : X_(X), context_(context) {
+      : X_(X), context_(context), outliers_(0, X.cols) {
     groups_.resize(std::ranges::max(labels) + 1);
     for (Row i = 0; i < X.rows; ++i) groups_[labels[i]].rows.push_back(i);
     std::erase_if(groups_, [](const Group& group) { return group.rows.empty(); });
@@ -42,11 +42,11 @@ class Borders {
 
   /// The evidence for the least clear border; NaN for one group.
   double weakest() {
-    double least = size() > 1 ? infinity<double> : std::numeric_limits<double>::quiet_NaN();
-    for (const Border& border : measured_borders())
-      least = std::min(least, known_[border].evidence);
-    return least;
+    return size() > 1 ? weakest_of(measured_borders()) : std::numeric_limits<double>::quiet_NaN();
   }
+
+  /// Whether some border looks like a cut through one cloud.
+  bool has_a_cut() { return has_a_cut(measured_borders()); }
 
   /// Joins groups until every border is a clear valley.
   void join_unseparated() {
@@ -56,19 +56,21 @@ class Borders {
     };
     for (;;) {
       std::vector<Border> borders = measured_borders();
+      if (weakest_of(borders) >= clear_valley) return;
       std::erase_if(borders,
                     [&](const Border& border) { return known_[border].evidence >= clear_valley; });
-      if (borders.empty()) return;
       join(std::ranges::min(borders, {}, rank));
     }
   }
 
-  template <class U>
-  Matrix<U> means() const {
+  Matrix<double> means() const {
     Matrix<double> all(0, X_.cols);
     for (const Row group : live_) all.append(groups_[group].mean.data());
-    return Matrix<U>(all.view());
+    return all;
   }
+
+  /// The means of the outliers that would drag the centre of any group that took them in.
+  const Matrix<double>& outliers() const { return outliers_; }
 
  private:
   using Border = std::pair<Row, Row>;  // the lower group first
@@ -107,7 +109,7 @@ class Borders {
         fresh.push_back(&*entry);
         rows += 2 * double(std::min(std::ssize(groups_[a].rows), most_rows_of_a_group));
       }
-    const Matrix<double> all = means<double>();
+    const Matrix<double> all = means();
     const double cost = 1 + rows * double(X_.cols + 60) / double(fresh.size() + 1);
     context_.parallel_for(std::ssize(fresh), cost, [&](Index begin, Index end) {
       for (auto* entry : std::span(fresh).subspan(begin, end - begin)) {
@@ -118,13 +120,59 @@ class Borders {
     return borders;
   }
 
+  bool has_a_cut(const std::vector<Border>& borders) const {
+    return std::ranges::any_of(borders, [&](const Border& border) {
+      const Separation& separation = known_.at(border);
+      return !(separation.evidence >= likely_valley) && !is_far(separation);
+    });
+  }
+
+  /// Once no group is a mere part of a cloud, their widths can bear each other out.
+  double weakest_of(const std::vector<Border>& borders) const {
+    const bool groups_are_whole = !has_a_cut(borders);
+    double least = infinity<double>;
+    for (const Border& border : borders) {
+      double evidence = known_.at(border).evidence;
+      if (groups_are_whole && evidence < least)
+        evidence = std::max(evidence, witnessed_gap(border));
+      least = std::min(least, evidence);
+    }
+    return least;
+  }
+
+  double witnessed_gap(Border border) const {
+    const Group &low = groups_[border.first], &high = groups_[border.second];
+    const std::size_t fewest = std::min(low.rows.size(), high.rows.size());
+    std::vector<const Group*> witnesses;
+    for (const Row g : nearest_[border.first])
+      if (g != border.second && groups_[g].rows.size() >= fewest) witnesses.push_back(&groups_[g]);
+    return gap_evidence(X_, low, high, witnesses);
+  }
+
+  /// A group takes in the other's rows, unless they are outliers that would more than double its
+  /// variance: that would blur its other borders. `distance` is in deviations.
+  void absorb(Group& group, const Group& other, double distance) {
+    // Parts of one cloud seldom lie twice as far apart as is_far asks. But under ten rows pin the
+    // deviation down so poorly that they often seem to.
+    const double outlying =
+        2 * GroupPair::far_apart * (1 + std::pow(10 / double(group.rows.size()), 2));
+    // Outliers are few beside their group.
+    constexpr double largest_share = 0.25;
+    const double share = double(other.rows.size()) / double(group.rows.size() + other.rows.size());
+    const double drag = share * distance;
+    if (distance >= outlying && share <= largest_share && drag * distance > 1) {
+      if (drag > 1) outliers_.append(other.mean.data());
+      return;
+    }
+    for (Index j = 0; j < X_.cols; ++j) group.mean[j] += share * (other.mean[j] - group.mean[j]);
+    group.rows.insert(group.rows.end(), other.rows.begin(), other.rows.end());
+  }
+
   void join(Border border) {
     auto [kept, gone] = border;
     if (groups_[kept].rows.size() < groups_[gone].rows.size()) std::swap(kept, gone);
     Group &group = groups_[kept], &other = groups_[gone];
-    const double share = double(other.rows.size()) / double(group.rows.size() + other.rows.size());
-    for (Index j = 0; j < X_.cols; ++j) group.mean[j] += share * (other.mean[j] - group.mean[j]);
-    group.rows.insert(group.rows.end(), other.rows.begin(), other.rows.end());
+    absorb(group, other, known_.at(border).fair_distance);
     other = {};
     std::erase(live_, gone);
 
@@ -147,6 +195,7 @@ class Borders {
 
   const MatrixView<T> X_;
   const Context& context_;
+  Matrix<double> outliers_;
   std::vector<Group> groups_;
   std::vector<Row> live_;
   Matrix<double> gaps_;  // squared, between the closest of two groups' first cells
@@ -161,9 +210,15 @@ double weakest_border(MatrixView<T> sample, MatrixView<T> centers, const Context
   return Borders<T>(sample, predict(sample, centers, context), context).weakest();
 }
 
+/// Whether two cells of these centres look like parts of one cloud.
+template <class T>
+bool cuts_a_cloud(MatrixView<T> sample, MatrixView<T> centers, const Context& context) {
+  return Borders<T>(sample, predict(sample, centers, context), context).has_a_cut();
+}
+
 template <class T>
 struct SeparateGroups {
-  Matrix<T> means;      // no rows if there is no valley
+  Matrix<T> means;      // then those of outliers that need a centre; no rows if there is no valley
   double evidence = 0;  // for the least clear border
   Index count() const { return std::max<Index>(1, means.rows); }
 };
@@ -184,9 +239,15 @@ SeparateGroups<T> find_groups(MatrixView<T> sample, CellRange range, Random& ran
   constexpr Index most_refined = 16;
   constexpr Stop rough{.max_iter = 6, .tol = 2e-3, .stride = long_stride};
   const Index most = std::min(range.most, sample.rows / fewest_rows_of_a_cell);
+  // The parts of a group of a few rows are too small to be joined reliably, so a tiny sample is
+  // cut into every number of cells.
+  const bool is_tiny = sample.rows <= 30;
+  const Index first = std::min(is_tiny ? 2 : first_cells, most);
+  const auto finer = [&](Index cells) { return std::min(most, is_tiny ? cells + 1 : 2 * cells); };
   const Context::Stage stage(context, 0, 1);
   SeparateGroups<T> best;
-  for (Index cells = std::min(first_cells, most); cells > 1; cells = std::min(most, 2 * cells)) {
+  Index most_groups = 1;  // outliers aside
+  for (Index cells = first; cells > 1; cells = finer(cells)) {
     Assigner<T> assigner(sample, {}, context);
     Matrix<T> start = seed(sample, {}, cells, Seeding::kmeans_plus_plus, random, context);
     if (cells <= most_refined)
@@ -195,9 +256,14 @@ SeparateGroups<T> find_groups(MatrixView<T> sample, CellRange range, Random& ran
     Borders<T> borders(sample, assigner.labels(), context);
     borders.join_unseparated();
     const double evidence = borders.weakest();
-    if (borders.size() > best.count() ||
-        (borders.size() == best.count() && evidence > best.evidence))
-      best = {.means = borders.template means<T>(), .evidence = evidence};
+    if (borders.size() > most_groups ||
+        (borders.size() == most_groups && evidence > best.evidence)) {
+      most_groups = borders.size();
+      Matrix<double> means = borders.means();
+      const Matrix<double>& outliers = borders.outliers();
+      for (Index i = 0; i < outliers.rows; ++i) means.append(outliers.row(i));
+      best = {.means = Matrix<T>(means.view()), .evidence = evidence};
+    }
     if (cells == most || (cells >= range.least && cells >= 2 * best.count())) break;
   }
   return best;

@@ -10,7 +10,8 @@ namespace covey::detail {
 /// values spread back over their step.
 ///
 /// Copies of a row are separate observations only where rows must repeat: on a crowded grid, or
-/// among a few exact values. Elsewhere they would pass for tight groups, so they count once.
+/// among a few exact values. Elsewhere they would pass for tight groups, so they count once,
+/// unless they are a heap: far more copies than the other rows have.
 template <class T>
 class Sample {
  public:
@@ -21,7 +22,7 @@ class Sample {
     const Index most = std::max(most_rows, most_values / source_.cols);
     if (data.weights().empty() && rounding.rounded_columns() == 0 && source_.rows <= most) return;
 
-    const std::vector<double> shares = copies_count ? copies_of(data) : at_most_once(data);
+    const std::vector<double> shares = copies_count ? copies_of(data) : once_or_heaped(data);
     const double kept = std::min(1.0, double(most) / std::reduce(shares.begin(), shares.end()));
     double owed = 0.5;
     for (Index i = 0; i < source_.rows; ++i) {
@@ -38,6 +39,9 @@ class Sample {
   static constexpr Index most_rows = 1 << 17, most_values = 1 << 21;
   /// Copies beyond this many add time and no evidence.
   static constexpr Index most_copies = 1 << 14;
+  /// This many copies show a group where they lie apart, and hardly change a cloud that they lie
+  /// in.
+  static constexpr double heap = 8;
 
   static std::vector<double> weights_of(const SortedRows<T>& data) {
     if (data.weights().empty()) return std::vector<double>(data.view().rows, 1);
@@ -52,12 +56,21 @@ class Sample {
     return shares;
   }
 
-  /// A row of the median weight or more is drawn once, and a lighter one in proportion.
-  static std::vector<double> at_most_once(const SortedRows<T>& data) {
+  /// A row of the median weight or more is drawn once, a lighter one in proportion, and a heap
+  /// several times.
+  static std::vector<double> once_or_heaped(const SortedRows<T>& data) {
     std::vector<double> shares = weights_of(data), ranked = shares;
-    const auto median = ranked.end() - (data.distinct() + 1) / 2;
-    std::nth_element(ranked.begin(), median, ranked.end());
-    for (double& share : shares) share = std::min(1.0, share / *median);
+    const auto heaviest = [&](Index rank) {
+      std::nth_element(ranked.begin(), ranked.end() - rank, ranked.end());
+      return *(ranked.end() - rank);
+    };
+    const double median = heaviest((data.distinct() + 1) / 2);
+    // The top tenth may be heaps, and three rows in any case.
+    const double heavy = heaviest(std::max<Index>(3, data.distinct() / 10) + 1);
+    // Weights that vary have a tail. Two more such steps are four deviations of log-normal ones.
+    const double heaviest_by_chance = heavy * std::pow(heavy / median, 2);
+    for (double& share : shares)
+      share = share >= heap * heaviest_by_chance ? heap : std::min(1.0, share / median);
     return shares;
   }
 

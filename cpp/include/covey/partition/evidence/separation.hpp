@@ -2,6 +2,7 @@
 
 #include "covey/core/random.hpp"
 #include "covey/neighbors/dense_scan.hpp"
+#include "covey/partition/evidence/gap.hpp"
 #include "covey/partition/evidence/valley.hpp"
 
 /// How clearly two groups of rows stand apart: the valley on the line that best tells them apart.
@@ -12,14 +13,10 @@ inline constexpr double clear_valley = 5;
 /// This much proves nothing alone, but is more than a cut through one group tends to show.
 inline constexpr double likely_valley = 2.5;
 
-struct Group {
-  std::vector<Row> rows;
-  std::vector<double> mean;
-};
-
 struct Separation {
   double evidence = Valley::no_valley;  // see Valley::evidence
   double distance = 0;                  // between the means, in standard deviations on the line
+  double fair_distance = 0;             // less what fitting the line to these rows has added
 };
 
 /// Two groups' rows, each measured from its own group's mean.
@@ -147,14 +144,6 @@ class GroupPair {
     return direction;
   }
 
-  /// A handful of rows cannot show a density. But the chance that m rows of one cloud lie in two
-  /// heaps this many deviations apart falls as the power m - 2 of the gap.
-  double evidence_of_few(double gap) const {
-    constexpr double handful = 12, gap_by_chance = 8;
-    if (sizes_[0] + sizes_[1] > handful || !(gap > gap_by_chance)) return Valley::no_valley;
-    return 2 * (std::min(sizes_[0], sizes_[1]) - 1) * std::log(std::min(gap, 1e6) / gap_by_chance);
-  }
-
   /// The line was fitted to these very rows, which in many columns opens a gap in pure noise. So
   /// each row is moved back by its own pull on its mean, and blurred by the error of the line.
   Separation along(const std::vector<float>& direction, bool whitened,
@@ -183,9 +172,9 @@ class GroupPair {
     for (const Row row : rows) chosen.push_back(points[row]);
     const Valley valley(std::move(chosen),
                         {sizes_[0] / double(taken_[0]), sizes_[1] / double(taken_[1])});
-    const double gap = (distance - pulls[0] - pulls[1]) / std::sqrt(variance);
-    return {.evidence = std::max(valley.evidence(), evidence_of_few(gap)),
-            .distance = distance / std::sqrt(variance)};
+    return {.evidence = valley.evidence(),
+            .distance = distance / std::sqrt(variance),
+            .fair_distance = (distance - pulls[0] - pulls[1]) / std::sqrt(variance)};
   }
 
   const std::vector<double>& low_mean_;
@@ -202,8 +191,8 @@ inline constexpr Index most_rows_of_a_group = 1000;
 
 /// `means` are those of all groups, these two among them.
 template <class T>
-Separation separation_of(MatrixView<T> X, const Group& low, const Group& high,
-                         const Matrix<double>& means) {
+Separation valley_between(MatrixView<T> X, const Group& low, const Group& high,
+                          const Matrix<double>& means) {
   const Index sizes[2] = {std::ssize(low.rows), std::ssize(high.rows)};
   const Separation quick =
       GroupPair(X, low, high, {most_rows_of_a_group, most_rows_of_a_group}).separation(means);
@@ -215,6 +204,22 @@ Separation separation_of(MatrixView<T> X, const Group& low, const Group& high,
   if (!is_lopsided || !is_in_doubt) return quick;
   // A thin sample of the large group cannot show whether the way to the small one is empty.
   return GroupPair(X, low, high, {sizes[0] / stride, sizes[1] / stride}).separation(means);
+}
+
+/// Whether the groups lie farther apart than the parts of one cloud would, be the valley ever so
+/// faint.
+inline bool is_far(const Separation& separation) {
+  return separation.fair_distance >= GroupPair::far_apart;
+}
+
+/// By the valley or by the empty gap, whichever shows more.
+template <class T>
+Separation separation_of(MatrixView<T> X, const Group& low, const Group& high,
+                         const Matrix<double>& means) {
+  Separation separation = valley_between(X, low, high, means);
+  if (is_far(separation))
+    separation.evidence = std::max(separation.evidence, gap_evidence(X, low, high));
+  return separation;
 }
 
 }  // namespace covey::detail
