@@ -39,9 +39,13 @@ std::vector<Case> cases() {
                 .columns = columns,
                 .input = input};
   };
-  // Rounds yield little where a few short rows are the nearest to most others.
-  Case handover = pair(ward_rounds, ward_rounds, ward, 4000, 64, Input::unequal_lengths);
-  handover.without_handover = true;
+  // Where a few short rows are the nearest to most others, each merge sends many searching again,
+  // which is what starts the handover.
+  const auto handover = [&](Index rows, Index columns) {
+    Case job = pair(ward_rounds, ward_rounds, ward, rows, columns, Input::unequal_lengths);
+    job.without_handover = true;
+    return job;
+  };
   return {pair(prim_on_points, boruvka_on_tree, single, 300, 2),
           pair(prim_on_points, prim, single, 2000, 16),
           pair(prim, boruvka, single, 4000, 16, Input::cityblock),
@@ -55,7 +59,8 @@ std::vector<Case> cases() {
           pair(ward_chain, ward_rounds, ward, 600, 8),
           pair(ward_rounds, greedy_on_tree, ward, 10'000, 3),
           pair(ward_rounds, matrix_rounds, ward, 8000, 16),
-          handover,
+          handover(4000, 64),
+          handover(4000, 384),
           pair(greedy_on_tree, matrix_greedy, centroid, 5000, 3),
           pair(greedy_on_tree, matrix_greedy, centroid, 5000, 16),
           pair(tree_then_matrix, matrix_rounds, average, 8000, 2),
@@ -111,7 +116,7 @@ Matrix<double> leading_block(const Matrix<double>& all, Index rows, Index column
 void vary_lengths(Matrix<double>& X) {
   Random random(0);
   for (Index i = 0; i < X.rows; ++i) {
-    const double factor = std::exp(random.normal());
+    const double factor = std::exp(0.3 * random.normal());
     for (Index j = 0; j < X.cols; ++j) X.row(i)[j] *= factor;
   }
 }
