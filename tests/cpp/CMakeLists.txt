@@ -10,7 +10,9 @@ if(NOT MSVC)
   add_compile_options(-Wall -Wextra -Wpedantic)
 endif()
 
-add_executable(covey_tests main.cpp trees.cpp partitions.cpp)
+# The files that take longest to compile come first.
+add_executable(covey_tests
+  hierarchy.cpp partitions.cpp sources.cpp maps.cpp distances.cpp categorical.cpp core.cpp main.cpp)
 target_link_libraries(covey_tests PRIVATE covey::covey)
 add_test(NAME headers COMMAND covey_tests)
 
