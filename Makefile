@@ -26,6 +26,7 @@ lint: .venv/test .venv/lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/clang-format --dry-run --Werror $(CPP)
+	$(BIN)/python .ci/layers.py
 	$(BIN)/mypy
 
 format: .venv/lint
