@@ -225,7 +225,9 @@ void check_route(const Route& route, const detail::Distances<T>& distances, cons
       const check::Case of_method(method_names[int(method)], weights.empty() ? "" : ", weights");
       const Engine planned = plan(detail::problem_of(distances, items, method), route.limits);
       CHECK_EQUAL(planned, route.engine);
-      LinkageOptions options{.method = method, .sample_weight = weights, .gini_threshold = 1};
+      const LinkageOptions options{.method = method,
+                                   .sample_weight = weights,
+                                   .gini_threshold = check::Oracle::gini_threshold};
       const Dendrogram tree = detail::agglomerate(distances, options, context, route.limits);
       CHECK_NO_FAULT(check::Oracle(D, weights, method).replay(tree, tolerance), "the oracle");
     }

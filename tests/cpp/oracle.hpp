@@ -14,6 +14,9 @@ class Oracle {
   using enum covey::LinkageMethod;
 
  public:
+  /// No ratio of small numbers, so that rounding decides no comparison with it.
+  static constexpr double gini_threshold = 0.3137131;
+
   Oracle(covey::Matrix<double> distances, covey::Weights weights, covey::LinkageMethod method)
       : method_(method), costs_(std::move(distances)), sizes_(weights.begin(), weights.end()) {
     sizes_.resize(costs_.rows, 1);
@@ -31,30 +34,55 @@ class Oracle {
     const covey::LinkageView tree(given.linkage.view());
     if (Fault fault = difference(tree.n(), costs_.rows); !fault.empty()) return "leaves: " + fault;
     std::vector<Index> slot_of = active_;
+    std::vector<double> heights, expected;
     for (Index node = tree.n(); node <= tree.root(); ++node) {
       const Index a = slot_of[tree.left(node)], b = slot_of[tree.right(node)];
       const std::string step = covey::detail::text_of("merge ", node - tree.n());
+      // Identical rows may merge whatever their sizes.
+      const double limit = cost(a, b) == 0 ? none : size_limit();
+      if (std::min(sizes_[a], sizes_[b]) > limit) return step + " is not of a smallest cluster";
       const double height = height_of(cost(a, b));
-      if (Fault fault = difference(height, height_of(least_cost()), tolerance); !fault.empty())
+      if (Fault fault = difference(height, height_of(least_cost(limit)), tolerance); !fault.empty())
         return step + " is not of a closest pair: " + fault;
-      if (Fault fault = difference(tree.height(node), height, tolerance); !fault.empty())
-        return step + " has the wrong height: " + fault;
+      heights.push_back(tree.height(node));
+      expected.push_back(height);
       merge(a, b);
       slot_of.push_back(a);
     }
-    return "";
+    // Genie merges out of order, and lowers heights until none is above a later one.
+    for (Index i = std::ssize(expected) - 2; i >= 0 && method_ == genie; --i)
+      expected[i] = std::min(expected[i], expected[i + 1]);
+    const Fault fault = difference(heights, expected, tolerance);
+    return fault.empty() ? "" : "heights: " + fault;
   }
 
  private:
+  static constexpr double none = covey::detail::infinity<double>;
+
   bool is_on_squares() const { return method_ == ward || method_ == centroid || method_ == median; }
   double height_of(double value) const { return is_on_squares() ? std::sqrt(value) : value; }
   double& cost(Index i, Index j) { return costs_.row(i)[j]; }
 
-  double least_cost() {
-    double least = covey::detail::infinity<double>;
-    for (std::size_t i = 0; i < active_.size(); ++i)
-      for (std::size_t j = 0; j < i; ++j) least = std::min(least, cost(active_[i], active_[j]));
+  /// Among the pairs with a cluster of at most this size.
+  double least_cost(double limit) {
+    double least = none;
+    for (const Index a : active_)
+      for (const Index b : active_)
+        if (a != b && sizes_[a] <= limit) least = std::min(least, cost(a, b));
     return least;
+  }
+
+  /// The next merge must involve a cluster of at most this size.
+  double size_limit() {
+    if (method_ != genie) return none;
+    double gaps = 0, total = 0, smallest = none;
+    for (const Index a : active_) {
+      total += sizes_[a];
+      smallest = std::min(smallest, sizes_[a]);
+      for (const Index b : active_) gaps += std::max(0.0, sizes_[a] - sizes_[b]);
+    }
+    const double gini = gaps / (double(active_.size() - 1) * total);
+    return gini > gini_threshold ? smallest : none;
   }
 
   /// From the union of a and b to c.
@@ -63,7 +91,7 @@ class Oracle {
     const double p = sizes_[a], q = sizes_[b], r = sizes_[c];
     switch (method_) {
       case single:
-      case genie:  // with a threshold of 1
+      case genie:
         return std::min(x, y);
       case complete:
         return std::max(x, y);
