@@ -2,16 +2,7 @@
 
 #include <tuple>
 
-#include "covey/kernels/assign.hpp"
-#include "covey/kernels/counts.hpp"
-#include "covey/kernels/linkage.hpp"
-#include "covey/kernels/online.hpp"
-#include "covey/kernels/pack.hpp"
-#include "covey/kernels/products.hpp"
-#include "covey/kernels/scan.hpp"
-#include "covey/kernels/screen.hpp"
-#include "covey/kernels/tile.hpp"
-#include "covey/kernels/traverse.hpp"
+#include "covey/kernels/kernels.hpp"
 
 namespace covey::detail {
 

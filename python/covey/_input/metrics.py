@@ -1,5 +1,6 @@
 """Metrics, and inputs that may be observations or distances."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Metric(NamedTuple):
 _EUCLIDEAN = Metric()
 
 
+@cache
 def name_the_metric(euclidean: str) -> Message:
     """Advice for a matrix that could be distances or observations."""
     return message(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "covey/kernels/counts.hpp"
+#include "covey/kernels/kernels.hpp"
 
 namespace covey::detail {
 
@@ -24,10 +24,12 @@ class Ballots {
       for (Index f = 0; f < records.cols; ++f) {
         const Row code = records.row(i)[f];
         if (code >= std::ssize(counts[f])) counts[f].resize(code + 1);
-        if (code >= 0)
+        if (code >= 0) {
           ++counts[f][code];
-        else if (missing_row_[f] < 0)
-          missing_row_[f] = dense_rows_++;
+        } else if (missing_row_[f] < 0) {
+          missing_row_[f] = dense_rows_;
+          ++dense_rows_;
+        }
       }
     for (Index f = 0; f < records.cols; ++f) {
       for (const Row count : counts[f]) {

@@ -10,12 +10,14 @@
 /// records agree and -1 where they differ; a missing value casts no vote.
 namespace covey {
 
+/// When the passes stop, and how many clusters they may open.
 struct CondorcetOptions {
   Index max_passes = 20;
   std::optional<Index> max_clusters = {};
   double tol = 0;  // stop after a pass that moves less than this share of the records
 };
 
+/// The clusters that the vote settled on.
 struct Condorcet {
   Labels labels;
   Index score = 0;    // the sum of the votes over all pairs within clusters

@@ -4,7 +4,7 @@
 
 #include "covey/core/checks.hpp"
 #include "covey/hierarchy/merges.hpp"
-#include "covey/kernels/counts.hpp"
+#include "covey/kernels/kernels.hpp"
 
 /// Monothetic analysis (Kaufman and Rousseeuw, 1990) of columns that hold 0, 1, or a negative value
 /// for missing. Two columns' association is |ad - bc| in their two-by-two table.
@@ -17,11 +17,13 @@ struct MonaFill {
   Row majority;  // if the donor is missing too
 };
 
+/// One yes-or-no question, asked of `size` rows at depth `step`.
 struct MonaSplit {
   Row column, step, size;
   std::array<Row, 2> next;  // for each value a later split, or the complement of a label
 };
 
+/// The groups, and the rules that lead to them.
 struct Mona {
   Labels labels;  // of the groups that no column can split, numbered by first row
   std::vector<MonaSplit> splits;

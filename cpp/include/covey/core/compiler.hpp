@@ -3,8 +3,8 @@
 #include <cassert>
 
 // COVEY_NOINLINE keeps one copy of a function that gains nothing from more, which saves much of a
-// program's compile time. COVEY_COLD also compiles it for size: it is for code that runs once a
-// call, or on the way to an error.
+// program's compile time. COVEY_COLD also compiles it for size: it is for errors and for asking
+// the system, and never for a caller of loops, which GCC may then take for cold too.
 #ifdef __GNUC__
 #define COVEY_NOINLINE __attribute__((noinline))
 #define COVEY_COLD __attribute__((noinline, cold))

@@ -13,12 +13,14 @@
 
 namespace covey {
 
+/// Sizes, positions and labels.
 using Index = std::int64_t;
 
 /// Row numbers inside the algorithms: half the cache footprint of Index. Hence max_rows.
 using Row = std::int32_t;
 inline constexpr Index max_rows = 1'000'000'000;
 
+/// The types that covey computes in.
 template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
 

@@ -23,6 +23,7 @@ template <class Values>
 concept Condensed = std::ranges::contiguous_range<Values> &&
                     Real<std::ranges::range_value_t<Values>> && !Dissimilarity<Values>;
 
+/// Either of the two.
 template <class Input>
 concept GivenDistances = Dissimilarity<Input> || Condensed<Input>;
 

@@ -4,6 +4,7 @@
 
 namespace covey {
 
+/// The metrics, under the names that SciPy gives them where it has them.
 enum class MetricKind {
   euclidean,
   sqeuclidean,

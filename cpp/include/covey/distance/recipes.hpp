@@ -4,9 +4,9 @@
 
 #include "covey/core/error.hpp"
 #include "covey/distance/metric.hpp"
-#include "covey/kernels/tile.hpp"
+#include "covey/kernels/kernels.hpp"
 
-/// All that the rest of covey knows of each metric.
+/// Each metric's kernel, and what its rows need first. prepare.hpp carries that out.
 namespace covey::detail {
 
 /// What the rows go through before the kernel sees them.
@@ -15,6 +15,7 @@ enum class Preparation { none, unit_length, centred_unit_length, zero_or_one, go
 /// How a sum of terms over the columns grows with the values, for the check against overflow.
 enum class Growth { bounded, linear, squared };
 
+/// A kernel must give a finite value of at least 0 for any rows that have been prepared.
 template <class T>
 struct Recipe {
   TileKernel<T> kernel;

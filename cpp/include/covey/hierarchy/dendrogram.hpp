@@ -107,7 +107,10 @@ COVEY_NOINLINE inline Labels cut_below(LinkageView tree, const Buffer<double>& p
     }
   Labels labels(n);
   for (Row leaf = 0, count = 0; leaf < n; ++leaf) {
-    if (label_of[top[leaf]] < 0) label_of[top[leaf]] = count++;
+    if (label_of[top[leaf]] < 0) {
+      label_of[top[leaf]] = count;
+      ++count;
+    }
     labels[leaf] = label_of[top[leaf]];
   }
   return labels;

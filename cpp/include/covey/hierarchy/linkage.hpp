@@ -12,6 +12,7 @@
 /// Agglomerative clustering: runs the engine that plan.hpp chooses.
 namespace covey {
 
+/// What `linkage` builds. The defaults give Ward's tree.
 struct LinkageOptions {
   LinkageMethod method = LinkageMethod::ward;
   Metric metric = {};           // for observations
@@ -44,7 +45,7 @@ class Linker {
       : distances_(distances), items_(items), method_(method), limits_(limits), context_(context) {}
 
   /// The merges in order or, from a spanning tree, its edges from the shortest up.
-  COVEY_COLD Merges run(Engine engine) const {
+  COVEY_NOINLINE Merges run(Engine engine) const {
     using enum Engine;
     switch (engine) {
       case prim_on_points:
@@ -174,6 +175,7 @@ Dendrogram linkage(MatrixView<T> X, const LinkageOptions& options = {},
 
 /// The same from a condensed matrix, which stays unchanged, or from a Dissimilarity, which is asked
 /// for each pair once. Ward, centroid and median linkage take the values for Euclidean distances.
+/// Items at distance 0 are not merged beforehand, so Genie's rule can come before them.
 template <GivenDistances Input>
 Dendrogram linkage(const Input& distances, const LinkageOptions& options = {},
                    const Context& context = Context{}) {

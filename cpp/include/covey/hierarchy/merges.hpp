@@ -37,7 +37,11 @@ COVEY_NOINLINE inline void sort_by_height(Merges& merges, const Context& context
     std::vector<Row> starts(1 << digit_bits);
     for (const Merge& merge : merges) ++starts[digit(merge)];
     std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
-    for (const Merge& merge : merges) sorted[starts[digit(merge)]++] = merge;
+    for (const Merge& merge : merges) {
+      Row& next = starts[digit(merge)];
+      sorted[next] = merge;
+      ++next;
+    }
     merges.swap(sorted);
     context.poll();
   }

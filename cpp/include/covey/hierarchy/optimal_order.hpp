@@ -1,7 +1,7 @@
 #pragma once
 
 #include "covey/hierarchy/dendrogram.hpp"
-#include "covey/kernels/products.hpp"
+#include "covey/kernels/kernels.hpp"
 
 namespace covey {
 namespace detail {
@@ -80,8 +80,10 @@ class LeafOrderer {
     double shortest = infinity<double>;
     for (Index u = a.begin; u < a.begin + a.size; ++u)
       for (Index w = b.begin; w < b.begin + b.size; ++w)
-        if (const double candidate = length(u, w); candidate < shortest)
-          shortest = candidate, best = {u, w};
+        if (const double candidate = length(u, w); candidate < shortest) {
+          shortest = candidate;
+          best = {u, w};
+        }
     return best;
   }
 

@@ -64,7 +64,3 @@ struct AssignKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/assign.hpp"
-#endif

@@ -16,7 +16,3 @@ struct CountKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/counts.hpp"
-#endif

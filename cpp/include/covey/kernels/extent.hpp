@@ -4,7 +4,7 @@
 
 #include "covey/core/checks.hpp"
 #include "covey/core/context.hpp"
-#include "covey/kernels/scan.hpp"
+#include "covey/kernels/kernels.hpp"
 
 /// The checks that must read every value, and so go through a kernel.
 namespace covey::detail {

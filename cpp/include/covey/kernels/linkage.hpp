@@ -41,7 +41,3 @@ struct LinkageKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/linkage.hpp"
-#endif

@@ -33,7 +33,3 @@ struct MapKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/online.hpp"
-#endif

@@ -12,7 +12,3 @@ struct PackKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/pack.hpp"
-#endif

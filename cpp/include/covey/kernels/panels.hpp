@@ -2,8 +2,7 @@
 
 #include "covey/core/context.hpp"
 #include "covey/core/rows.hpp"
-#include "covey/kernels/pack.hpp"
-#include "covey/kernels/tile.hpp"
+#include "covey/kernels/kernels.hpp"
 
 namespace covey::detail {
 

@@ -17,7 +17,3 @@ struct ProductKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/products.hpp"
-#endif

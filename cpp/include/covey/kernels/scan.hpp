@@ -21,7 +21,3 @@ struct ScanKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/scan.hpp"
-#endif

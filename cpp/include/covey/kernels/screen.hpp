@@ -23,7 +23,3 @@ struct ScreenKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/screen.hpp"
-#endif

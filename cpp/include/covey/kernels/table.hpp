@@ -5,18 +5,7 @@
 
 #include "covey/core/matrix.hpp"
 
-// A program that defines COVEY_RUNTIME_DISPATCH, as the Python module does, compiles the kernels
-// apart, once for each instruction set. Any other gets them with these headers.
-#if !defined(COVEY_RUNTIME_DISPATCH) && !defined(COVEY_COMPILE_KERNELS)
-#define COVEY_COMPILE_KERNELS
-#endif
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/xsimd.hpp"
-#endif
-
-/// The algorithms reach SIMD code only through tables of function pointers, one for each family of
-/// kernels. A program compiles only the tables that it uses.
+/// What the tables of kernels have in common.
 namespace covey::detail {
 
 /// A panel holds this many points, dimension-major: one cache line per coordinate.
@@ -44,20 +33,5 @@ template <class Table, class A>
 inline constexpr std::nullptr_t table{};
 
 }  // namespace simd
-
-#ifdef COVEY_RUNTIME_DISPATCH
-/// The program sets this before it calls covey.
-template <class Table>
-inline const Table* dispatched = nullptr;
-#endif
-
-template <class Table>
-const Table& kernels() {
-#ifdef COVEY_RUNTIME_DISPATCH
-  return *dispatched<Table>;
-#else
-  return simd::table<Table, xsimd::default_arch>;
-#endif
-}
 
 }  // namespace covey::detail

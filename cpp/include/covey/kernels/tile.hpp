@@ -36,7 +36,3 @@ struct SquareKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/tile.hpp"
-#endif

@@ -15,7 +15,3 @@ struct TreeKernels {
 };
 
 }  // namespace covey::detail
-
-#ifdef COVEY_COMPILE_KERNELS
-#include "covey/kernels/simd/traverse.hpp"
-#endif

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "covey/kernels/assign.hpp"
 #include "covey/kernels/extent.hpp"
+#include "covey/kernels/kernels.hpp"
 #include "covey/kernels/panels.hpp"
 
 /// The nearest of a few points to each of many rows, by measuring them all.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "covey/core/context.hpp"
-#include "covey/kernels/traverse.hpp"
+#include "covey/kernels/kernels.hpp"
 #include "covey/neighbors/split.hpp"
 
 namespace covey::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "covey/core/context.hpp"
-#include "covey/kernels/linkage.hpp"
+#include "covey/kernels/kernels.hpp"
 
 namespace covey::detail {
 

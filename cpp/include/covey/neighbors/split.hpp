@@ -9,7 +9,7 @@
 namespace covey::detail {
 
 /// Seldom needed, so one copy serves every kind of key.
-COVEY_COLD inline Index halve_by(std::span<Row> rows, const std::function<double(Row)>& key) {
+COVEY_NOINLINE inline Index halve_by(std::span<Row> rows, const std::function<double(Row)>& key) {
   const Index half = std::ssize(rows) / 2;
   std::nth_element(rows.begin(), rows.begin() + half, rows.end(),
                    [&](Row a, Row b) { return key(a) < key(b); });

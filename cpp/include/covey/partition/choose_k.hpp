@@ -10,6 +10,7 @@
 
 namespace covey {
 
+/// What picks the best k.
 enum class Criterion {
   automatic,  // the groups that valleys separate; else the knee, or 1 for one cloud
   knee,
@@ -18,6 +19,7 @@ enum class Criterion {
   gap
 };
 
+/// How `choose_k` fits and compares each k.
 struct ChooseKOptions {
   Criterion criterion = Criterion::automatic;
   Weights sample_weight = {};
@@ -28,6 +30,7 @@ struct ChooseKOptions {
 /// The largest k that choose_k tries unless it is given its ks.
 inline constexpr Index most_clusters_sought = 256;
 
+/// The chosen k, with the evidence and the fit of every k that was tried.
 template <class T>
 struct KChoice {
   Index best = 1, knee = 1;

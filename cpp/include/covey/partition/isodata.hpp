@@ -28,6 +28,7 @@ struct IsodataStep {
   Index discarded = 0, split = 0, merged = 0;
 };
 
+/// The clusters, what each iteration did, and the thresholds that were in force.
 template <class T>
 struct Isodata {
   Partition<T> partition;  // not converged if it stopped at max_iter or at a cycle

@@ -46,8 +46,9 @@ inline Index default_starts(Index rows, Index k) {
 /// Runs the chosen method. After refinement, few rows also get a try at single moves. The assigner
 /// is over X with these weights.
 template <class T>
-COVEY_COLD Fit<T> settle(MatrixView<T> X, Weights weights, Assigner<T>& assigner, Matrix<T> start,
-                         Index k, const KMeansPolicy& policy, const Context& context) {
+COVEY_NOINLINE Fit<T> settle(MatrixView<T> X, Weights weights, Assigner<T>& assigner,
+                             Matrix<T> start, Index k, const KMeansPolicy& policy,
+                             const Context& context) {
   KMeansMethod method = policy.method;
   Fit<T> fit{.centers = std::move(start)};
   if (policy.refines || method == KMeansMethod::lloyd)
@@ -64,8 +65,8 @@ COVEY_COLD Fit<T> settle(MatrixView<T> X, Weights weights, Assigner<T>& assigner
 
 /// Seeds and refines on a Sketch. Returns no centres where that would not pay, or not do.
 template <class T>
-COVEY_COLD Matrix<T> scout(MatrixView<T> X, Weights weights, Index k, const KMeansPolicy& policy,
-                           Random& random, const Context& context) {
+COVEY_NOINLINE Matrix<T> scout(MatrixView<T> X, Weights weights, Index k,
+                               const KMeansPolicy& policy, Random& random, const Context& context) {
   if constexpr (std::same_as<T, double>) {
     if (k == 1 || !Sketch::pays(X)) return {};
     const Sketch sketch(X, context);
@@ -81,7 +82,7 @@ COVEY_COLD Matrix<T> scout(MatrixView<T> X, Weights weights, Index k, const KMea
 /// The centres in lexicographic order, so that the same clusters get the same numbers however the
 /// search came upon them.
 template <class T>
-COVEY_COLD Matrix<T> in_order(const Matrix<T>& centers) {
+COVEY_NOINLINE Matrix<T> in_order(const Matrix<T>& centers) {
   std::vector<Row> order = all_rows(centers.rows);
   std::ranges::sort(order, [&](Row a, Row b) {
     return std::lexicographical_compare(centers.row(a), centers.row(a + 1), centers.row(b),
@@ -92,9 +93,9 @@ COVEY_COLD Matrix<T> in_order(const Matrix<T>& centers) {
 
 /// One run from a fresh start.
 template <class T>
-COVEY_COLD Partition<T> run_kmeans(MatrixView<T> X, Weights weights, Index k,
-                                   const KMeansPolicy& policy, Random& random,
-                                   const Context& context) {
+COVEY_NOINLINE Partition<T> run_kmeans(MatrixView<T> X, Weights weights, Index k,
+                                       const KMeansPolicy& policy, Random& random,
+                                       const Context& context) {
   Matrix<T> start = policy.refines ? scout(X, weights, k, policy, random, context) : Matrix<T>();
   const bool scouted = start.rows > 0;
   if (!scouted) start = seed(X, weights, k, policy.seeding, random, context);

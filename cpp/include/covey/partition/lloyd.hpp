@@ -68,7 +68,7 @@ COVEY_NOINLINE inline double energy_of(const Cells& cells) {
 /// Whether the centres are within rounding of their means. Rows that differ by no more than that
 /// could change cells for ever.
 template <class T>
-COVEY_COLD bool is_within_rounding(const Fit<T>& fit) {
+COVEY_NOINLINE bool is_within_rounding(const Fit<T>& fit) {
   constexpr double rounding = 4 * std::numeric_limits<T>::epsilon();
   return gain_of(fit, Matrix<T>(fit.cells.means.view())) <=
          rounding * rounding * energy_of(fit.cells);
@@ -92,7 +92,7 @@ COVEY_NOINLINE void overshoot(Matrix<T>& means, const Matrix<T>& centers, Matrix
 
 /// The mean of identical rows can miss them by rounding. If that is all the error, this removes it.
 template <class T>
-COVEY_COLD void snap_to_rows(Source<T>& source, Fit<T>& fit) {
+COVEY_NOINLINE void snap_to_rows(Source<T>& source, Fit<T>& fit) {
   // Rounding in a mean of a million rows stays under this share of their squared length.
   if (fit.cells.error == 0 || fit.cells.error > 1e-20 * energy_of(fit.cells)) return;
   Matrix<T> rows = source.survey().farthest;

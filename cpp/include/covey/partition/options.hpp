@@ -7,6 +7,7 @@
 
 namespace covey {
 
+/// How rows move between clusters.
 enum class KMeansMethod {
   lloyd,     // assign all rows, then move all centres
   macqueen,  // a row joins its nearest centre, and both centres move at once
@@ -14,12 +15,14 @@ enum class KMeansMethod {
   exchange   // always the single move that lowers the error most
 };
 
+/// Where the centres start.
 enum class Seeding {
   kmeans_plus_plus,  // greedy k-means++
   forgy,             // k random rows
   random_partition   // the means of k random groups
 };
 
+/// How `kmeans` starts, searches and stops.
 struct KMeansOptions {
   KMeansMethod method = KMeansMethod::lloyd;
   std::optional<Seeding> init = {};  // k-means++ if not given

@@ -25,7 +25,7 @@ inline void require_distinct(Index k, Index distinct) {
 }
 
 template <class T>
-COVEY_COLD Index distinct_rows(MatrixView<T> X, Weights weights, const Context& context) {
+COVEY_NOINLINE Index distinct_rows(MatrixView<T> X, Weights weights, const Context& context) {
   const Buffer<Row> first = first_occurrences(X, context);
   std::vector<bool> counts(X.rows);
   for (Index i = 0; i < X.rows; ++i)

@@ -2,7 +2,7 @@
 
 #include "covey/core/context.hpp"
 #include "covey/core/rows.hpp"
-#include "covey/kernels/scan.hpp"
+#include "covey/kernels/kernels.hpp"
 #include "covey/partition/source.hpp"
 #include "covey/som/options.hpp"
 

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "covey/core/error.hpp"
-#include "covey/kernels/online.hpp"
+#include "covey/kernels/kernels.hpp"
 
 namespace covey {
 

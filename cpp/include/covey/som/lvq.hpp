@@ -36,6 +36,7 @@ Labels label_units(MatrixView<T> X, LabelSpan classes, MatrixView<T> units,
   return labels;
 }
 
+/// How long and how strongly `lvq` moves the units.
 struct LvqOptions {
   Index epochs = 10;
   double learning_rate = 0.03;  // falls linearly to 0

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "covey/core/random.hpp"
-#include "covey/kernels/online.hpp"
+#include "covey/kernels/kernels.hpp"
 #include "covey/kernels/panels.hpp"
 #include "covey/som/options.hpp"
 
@@ -85,10 +85,11 @@ class OnlineTrainer {
   }
 
   void epoch(Matrix<T>& units) {
-    for (Index i = 0; i < X_.rows; ++i, ++step_) {
+    for (Index i = 0; i < X_.rows; ++i) {
       advance(rate_.next(), sigma_.next());
       if (step_ % (lattice_.units() * X_.cols < 100'000 ? 256 : 1) == 0)
         context_.report(step_, steps_);
+      ++step_;
     }
     for (Index u = 0; u < units.rows; ++u)
       for (Index j = 0; j < units.cols; ++j) units.row(u)[j] = T(panels_.at(u, j) + origin_[j]);

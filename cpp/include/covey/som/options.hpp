@@ -6,8 +6,11 @@
 
 namespace covey {
 
+/// How a unit's pull falls off along the lattice: smoothly, or at once beyond sigma.
 enum class Neighbourhood { gaussian, bubble };
+/// Whether the units move after each epoch or after each row.
 enum class SomMode { batch, online };
+/// A flat sheet over the principal components, or random rows.
 enum class SomStart { pca, random };
 
 /// A value that falls geometrically through two phases. Ordering takes the first third of the
@@ -26,6 +29,7 @@ struct Decay {
   }
 };
 
+/// How a map is trained. What is left out follows from the lattice and the number of rows.
 struct SomOptions {
   Neighbourhood kernel = Neighbourhood::gaussian;
   SomMode mode = SomMode::batch;

@@ -5,6 +5,7 @@
 
 namespace covey {
 
+/// Lower is better in both.
 struct MapErrors {
   double quantization;  // the mean distance from a row to its best unit
   double topographic;   // the share of rows whose best two units do not touch; diagonals touch

@@ -8,6 +8,7 @@
 /// Kohonen's self-organizing map.
 namespace covey {
 
+/// A trained map.
 template <class T>
 struct Som {
   Matrix<T> weights;  // one row per unit

@@ -27,7 +27,8 @@ struct Groups {
     std::vector<Row> next = starts;
     for (Row i = 0; i < n; ++i) {
       of_row[i] = group_of[labels[i]];
-      rows[next[of_row[i]]++] = i;
+      rows[next[of_row[i]]] = i;
+      ++next[of_row[i]];
     }
   }
 

@@ -167,7 +167,10 @@ inline double adjusted_rand(LabelSpan first, LabelSpan second) {
   std::vector<Row> shared(b.count());
   for (Index g = 0; g < a.count(); ++g) {
     const auto rows = std::span(a.rows).subspan(a.starts[g], a.size(g));
-    for (const Row row : rows) in_both += shared[b.of_row[row]]++;
+    for (const Row row : rows) {
+      in_both += shared[b.of_row[row]];
+      ++shared[b.of_row[row]];
+    }
     for (const Row row : rows) shared[b.of_row[row]] = 0;
     in_a += a.size(g) * (a.size(g) - 1) / 2;
   }

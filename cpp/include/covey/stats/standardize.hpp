@@ -7,6 +7,7 @@
 
 namespace covey {
 
+/// What each column is brought to.
 enum class Scaling {
   zscore,  // mean 0 and population standard deviation 1
   range,   // from 0 to 1

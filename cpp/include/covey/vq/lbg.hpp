@@ -5,6 +5,7 @@
 /// Codebooks by splitting (Linde, Buzo and Gray, 1980).
 namespace covey {
 
+/// How each level of splitting settles.
 struct LbgOptions {
   bool refine = true;  // relocate useless codewords at the end
   double tol = 1e-4;   // see KMeansOptions
@@ -12,11 +13,13 @@ struct LbgOptions {
   std::uint64_t seed = 0;
 };
 
+/// The codebook after one level of splitting.
 struct LbgLevel {
   Index size;
   double distortion;  // the mean squared error per component
 };
 
+/// The vectors, and how the distortion fell on the way to them.
 template <class T>
 struct Codebook {
   Matrix<T> vectors;  // fewer than asked for if the data has fewer distinct rows

@@ -74,7 +74,8 @@ class Centres {
     for (std::size_t j = 0; j < point_.size(); ++j) point_[j] += share * (other_[j] - point_[j]);
     tree_.move(a, point_.data());
     tree_.erase(b);
-    tree_.tags[a] = next_tag_++;
+    tree_.tags[a] = next_tag_;
+    ++next_tag_;
     tree_.tags[b] = -1;
     kept.weight += gone.weight;
     kept.nearest = -1;

@@ -84,9 +84,9 @@ inline Merges link_greedily(MatrixView<double> points, Weights weights, LinkageM
 }
 
 /// Makes the remaining merges from the condensed distances among the filled slots.
-COVEY_COLD inline void finish_on_matrix(Centres& centres, Buffer<double> distances,
-                                        LinkageMethod method, const Thresholds& limits,
-                                        const Context& context) {
+COVEY_NOINLINE inline void finish_on_matrix(Centres& centres, Buffer<double> distances,
+                                            LinkageMethod method, const Thresholds& limits,
+                                            const Context& context) {
   const std::vector<Row> slots = centres.tree().filled_slots();
   std::vector<double> weights;
   for (const Row slot : slots) weights.push_back(centres[slot].weight);

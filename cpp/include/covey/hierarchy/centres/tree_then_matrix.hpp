@@ -11,7 +11,7 @@ namespace covey::detail {
 /// The members of each cluster, as a ring, and each member's share of its cluster.
 class Members {
  public:
-  COVEY_COLD Members(MatrixView<double> points, LinkageMethod method)
+  COVEY_NOINLINE Members(MatrixView<double> points, LinkageMethod method)
       : points_(points), method_(method), next_(all_rows(points.rows)), shares_(points.rows, 1) {}
 
   /// Pairs of members visited so far.
@@ -64,9 +64,9 @@ class Members {
 class ClusterDistanceMatrix {
  public:
   /// The clusters are those that hold `items`.
-  COVEY_COLD ClusterDistanceMatrix(MatrixView<double> points, const Members& members,
-                                   std::span<const Row> items, LinkageMethod method,
-                                   const Context& context)
+  COVEY_NOINLINE ClusterDistanceMatrix(MatrixView<double> points, const Members& members,
+                                       std::span<const Row> items, LinkageMethod method,
+                                       const Context& context)
       : distances_(points, {}, context),
         by_farthest_(method == LinkageMethod::complete),
         context_(context) {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "covey/hierarchy/merges.hpp"
-#include "covey/kernels/linkage.hpp"
+#include "covey/kernels/kernels.hpp"
 #include "covey/kernels/panels.hpp"
 
 namespace covey::detail {
@@ -27,8 +27,10 @@ COVEY_NOINLINE inline Merges ward_by_chain(MatrixView<double> points, Weights we
   Buffer<double> inverse_sizes(round_up(live, packet_width<double>), 1),
       scratch(inverse_sizes.size());
   std::vector<Cluster> clusters(live);
-  for (Row i = 0; i < live; ++i)
-    clusters[i] = {.item = i, .weight = weights[i], .height = 0}, inverse_sizes[i] = 1 / weights[i];
+  for (Row i = 0; i < live; ++i) {
+    clusters[i] = {.item = i, .weight = weights[i], .height = 0};
+    inverse_sizes[i] = 1 / weights[i];
+  }
   for (Index slot = live; slot < std::ssize(inverse_sizes); ++slot)
     means.at(slot, 0) = infinity<double>;
 

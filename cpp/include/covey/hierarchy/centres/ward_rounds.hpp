@@ -5,8 +5,8 @@
 
 namespace covey::detail {
 
-COVEY_COLD inline void finish_on_means(Centres& centres, const Thresholds& limits,
-                                       const Context& context) {
+COVEY_NOINLINE inline void finish_on_means(Centres& centres, const Thresholds& limits,
+                                           const Context& context) {
   const std::vector<Row> slots = centres.tree().filled_slots();
   Matrix<double> means(centres.size(), centres.tree().dims());
   for (Index i = 0; i < means.rows; ++i) centres.tree().read(slots[i], means.row(i));

@@ -128,8 +128,8 @@ class Divider {
       splinter.push_back(*mover);
       rest.erase(mover);
       for (Member& member : splinter) member.to_splinter += row_[member.column];
-      const double per_other = rest.size() > 1 ? 1 / double(rest.size() - 1) : 0,
-                   per_splinter = 1 / double(splinter.size());
+      const double per_other = rest.size() > 1 ? 1 / double(rest.size() - 1) : 0;
+      const double per_splinter = 1 / double(splinter.size());
       double best = 0;
       mover = rest.end();
       for (auto member = rest.begin(); member != rest.end(); ++member) {
@@ -160,7 +160,8 @@ class Divider {
         fresh_sums_[member.item] = member.to_all;
       }
       sums_[member.item] = member.to_all;
-      order_[position++] = member.item;
+      order_[position] = member.item;
+      ++position;
     }
   }
 

@@ -41,7 +41,10 @@ class Forest {
     Row count = 0;
     for (Row c = 0; c < size(); ++c) {
       Row& number = renumbered[sets.find(c)];
-      if (number < 0) number = count++;
+      if (number < 0) {
+        number = count;
+        ++count;
+      }
       renumbered[c] = number;
     }
     exits_.assign(count, no_exit);
@@ -111,7 +114,10 @@ class TreeBoruvka {
     });
     Row* end = picked_.data();
     for (Index run = 0; run < std::ssize(ends); ++run)
-      for (const Row* slot = &picked_[run * run_length]; slot < ends[run]; ++slot) *end++ = *slot;
+      for (const Row* slot = &picked_[run * run_length]; slot < ends[run]; ++slot) {
+        *end = *slot;
+        ++end;
+      }
     return {picked_.data(), end};
   }
 

@@ -75,7 +75,8 @@ class EndHeaps {
       if (b < a) std::swap(a, b);
       *link = a;
       link = &children_[a].first;
-      a = std::exchange(children_[a].second, children_[a].first);
+      std::swap(children_[a].first, children_[a].second);
+      a = children_[a].first;
     }
     *link = std::max(a, b);
     return root;

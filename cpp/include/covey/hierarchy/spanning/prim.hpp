@@ -2,7 +2,7 @@
 
 #include "covey/distance/distances.hpp"
 #include "covey/hierarchy/merges.hpp"
-#include "covey/kernels/linkage.hpp"
+#include "covey/kernels/kernels.hpp"
 
 /// Prim's minimum spanning tree, with a plain scan for each step. It measures each pair once, but
 /// reads all points at every step, so it wins while they stay in the cache.

@@ -24,7 +24,8 @@ XSIMD_INLINE Index measure_groups(Packet<T> packet, Index lane, Index dims, Inde
     COVEY_UNROLL
     for (int c = 0; c < Group; ++c) {
       centers[c] = center_at(position + c);
-      squares[c][0] = squares[c][1] = V(0);
+      squares[c][0] = V(0);
+      squares[c][1] = V(0);
     }
     Index j = 0;
     do {
@@ -120,8 +121,10 @@ XSIMD_INLINE Index list_candidates(Index k, Row* list, Index count, IsCandidate 
     count += std::popcount(bits);
     for (; bits; out += candidate_padding) {
       COVEY_UNROLL
-      for (Index i = 0; i < candidate_padding; ++i, bits &= bits - 1)
+      for (Index i = 0; i < candidate_padding; ++i) {
         out[i] = Row(first + std::countr_zero(bits));
+        bits &= bits - 1;
+      }
     }
   }
   return count;

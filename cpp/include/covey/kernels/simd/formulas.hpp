@@ -76,7 +76,7 @@ struct Minkowski : Formula<V> {
   static constexpr bool additive = false, light = false;
 
   /// Small whole exponents go by squaring, which is quicker and more exact.
-  COVEY_NOINLINE static V by_logarithm(V base, T exponent) {
+  static V by_logarithm(V base, T exponent) {
     return xsimd::exp(V(exponent) * xsimd::log(base));
   }
   static XSIMD_INLINE V power(V base, T exponent) {

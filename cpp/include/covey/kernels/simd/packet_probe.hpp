@@ -121,7 +121,10 @@ class PacketProbe {
                             V (&along)[2]) const {
     V sums[4][2];  // four chains hide the latency of the additions
     COVEY_UNROLL
-    for (auto& pair : sums) pair[0] = pair[1] = V(0);
+    for (auto& pair : sums) {
+      pair[0] = V(0);
+      pair[1] = V(0);
+    }
     const auto add = [&](V(&sum)[2], Index j) COVEY_INLINE_LAMBDA {
       const V middle(middle_[j]), direction(direction_[j]);
       sum[0] = xsimd::fma(load<A>(first + j * stride) - middle, direction, sum[0]);
@@ -185,7 +188,10 @@ class PacketProbe {
     const double* points = packed_point<A>(tree_.panels, tree_.dims, first);
     V squares[group][2];
     COVEY_UNROLL
-    for (int p = 0; p < group; ++p) squares[p][0] = squares[p][1] = V(0);
+    for (int p = 0; p < group; ++p) {
+      squares[p][0] = V(0);
+      squares[p][1] = V(0);
+    }
     Index j = 0;
     do {
       const V x[2] = {load<A>(queries_ + j * size), load<A>(queries_ + j * size + lanes)};

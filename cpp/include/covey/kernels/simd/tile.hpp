@@ -7,22 +7,16 @@
 /// The register-tiled distance kernel: rows are broadcast against vectors of packed columns.
 namespace covey::detail::simd {
 
-/// Finishes the sums of one row and one vector of columns, and stores those that the tile asks for.
-/// Compiled once for each formula, it serves the tile's edges and the formulas that are dear
-/// anyway.
-template <class F, class T, class A>
-COVEY_NOINLINE void finish_and_store(const Tile<T>& tile, Vector<T, A> first_sum,
-                                     Vector<T, A> second_sum, Index row, Index column, Index end) {
+/// Stores those of one row's distances to a vector of columns that the tile asks for.
+template <class T, class A>
+XSIMD_INLINE void store_at_edge(const Tile<T>& tile, const T* distances, Index row, Index column,
+                                Index end) {
   constexpr Index lanes = Vector<T, A>::size;
   const Index first = tile.begin + (tile.triangle ? row : 0);
-  if (column >= end || column + lanes <= first) return;
-  const Vector<T, A> distances = F::finish({first_sum, second_sum}, tile);
   if (column >= first && column + lanes <= end)
-    return distances.store_unaligned(tile.out[row] + (column - first));
-  T values[lanes];
-  distances.store_unaligned(values);
+    return load<A>(distances).store_unaligned(tile.out[row] + (column - first));
   for (Index c = column < first ? first : column; c < lesser<A>(end, column + lanes); ++c)
-    tile.out[row][c - first] = values[c - column];
+    tile.out[row][c - first] = distances[c - column];
 }
 
 /// Keeps the sums of Rows x Vectors in registers while it runs through the coordinates.
@@ -71,7 +65,7 @@ COVEY_NOINLINE void tile_rows(const Tile<T>& tile, Index row, Index begin, Index
     } while (in_runs && j < dims);
 
     const bool is_inside = column >= start + skew * Rows && column + strip <= end;
-    if (F::light && is_inside) {
+    if (is_inside) {
       COVEY_UNROLL
       for (int r = 0; r < Rows; ++r) {
         T* const out = tile.out[row + r] + (column - start - skew * r);
@@ -80,13 +74,15 @@ COVEY_NOINLINE void tile_rows(const Tile<T>& tile, Index row, Index begin, Index
           F::finish(totals[r][v], tile).store_unaligned(out + v * lanes);
       }
     } else {
+      Sums<V> at_edge[Rows * Vectors];  // in memory, so that one copy of the loop below serves all
       COVEY_UNROLL
-      for (int r = 0; r < Rows; ++r) {
-        COVEY_UNROLL
-        for (int v = 0; v < Vectors; ++v)
-          finish_and_store<F, T, A>(tile, totals[r][v].first, totals[r][v].second, row + r,
-                                    column + v * lanes, end);
-      }
+      for (int i = 0; i < Rows * Vectors; ++i) at_edge[i] = totals[i / Vectors][i % Vectors];
+      for (int v = 0; v < Vectors && column + v * lanes < end; ++v)
+        for (int r = 0; r < Rows && column + (v + 1) * lanes > start + skew * r; ++r) {
+          T distances[lanes];
+          F::finish(at_edge[r * Vectors + v], tile).store_unaligned(distances);
+          store_at_edge<T, A>(tile, distances, row + r, column + v * lanes, end);
+        }
     }
   }
 }

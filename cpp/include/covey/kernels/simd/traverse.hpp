@@ -17,22 +17,32 @@ inline constexpr int max_tree_depth = 128;
 template <class Probe>
 XSIMD_INLINE void descend(const TreeView& tree, Probe& probe, const typename Probe::Bound& start) {
   using Bound = typename Probe::Bound;
-  Bound stack[max_tree_depth];
-  start.copy_to(stack[0]);
-  for (int depth = 1; depth > 0;) {
-    const Bound& at = stack[--depth];
-    if (!probe.is_worth_a_visit(at)) continue;
-    const TreeNode& node = tree.nodes[at.node];
-    if (!node.left) {
-      probe.scan_leaf(at, node);
-      continue;
+  Bound farther[max_tree_depth];  // the children that wait for their turn
+  int waiting = 0;
+  Bound at;
+  start.copy_to(at);
+  while (true) {
+    while (probe.is_worth_a_visit(at)) {
+      const TreeNode& node = tree.nodes[at.node];
+      if (!node.left) {
+        probe.scan_leaf(at, node);
+        break;
+      }
+      COVEY_ASSERT(waiting < max_tree_depth);
+      const Bound left = probe.bound(node.left);
+      const Bound right = probe.bound(node.left + 1);
+      if (Probe::is_nearer(right, left)) {
+        left.copy_to(farther[waiting]);
+        right.copy_to(at);
+      } else {
+        right.copy_to(farther[waiting]);
+        left.copy_to(at);
+      }
+      ++waiting;
     }
-    COVEY_ASSERT(depth + 2 <= max_tree_depth);
-    const Bound left = probe.bound(node.left), right = probe.bound(node.left + 1);
-    const bool right_first = Probe::is_nearer(right, left);
-    left.copy_to(stack[depth + !right_first]);
-    right.copy_to(stack[depth + right_first]);
-    depth += 2;
+    if (waiting == 0) return;
+    --waiting;
+    farther[waiting].copy_to(at);
   }
 }
 

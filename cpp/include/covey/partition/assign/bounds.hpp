@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "covey/kernels/assign.hpp"
+#include "covey/kernels/kernels.hpp"
 
 namespace covey::detail {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "covey/kernels/scan.hpp"
+#include "covey/kernels/kernels.hpp"
 #include "covey/partition/source.hpp"
 
 namespace covey::detail {

@@ -81,8 +81,11 @@ class Labeller {
       start += sizes[cell];
     }
     Buffer<Row> order(n);
-    for (Index place = 0; place < n; ++place)
-      order[next[labels_[place]]++] = Row(packets_.row_at(place));
+    for (Index place = 0; place < n; ++place) {
+      Row& free = next[labels_[place]];
+      order[free] = Row(packets_.row_at(place));
+      ++free;
+    }
     for (Row cell = 0; cell < k; ++cell)
       std::fill_n(&labels_[next[cell] - sizes[cell]], sizes[cell], cell);
     packets_.reorder(std::move(order));

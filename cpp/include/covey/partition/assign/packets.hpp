@@ -1,8 +1,7 @@
 #pragma once
 
-#include "covey/kernels/assign.hpp"
+#include "covey/kernels/kernels.hpp"
 #include "covey/kernels/panels.hpp"
-#include "covey/kernels/scan.hpp"
 
 namespace covey::detail {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "covey/kernels/screen.hpp"
+#include "covey/kernels/kernels.hpp"
 
 /// A screen rules candidates out cheaply, so that only the close calls are measured. It never
 /// changes a label or a distance. It has a Scratch for each thread, follow(centers) to start a

@@ -54,7 +54,8 @@ class SortedRows {
     for (Row i = 0; i < X.rows; ++i) entries[i] = {.first_value = X.row(i)[0], .row = i};
     Index comparisons = 0;
     std::sort(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
-      if (++comparisons % 65536 == 0) context.poll();
+      ++comparisons;
+      if (comparisons % 65536 == 0) context.poll();
       if (a.first_value != b.first_value) return a.first_value < b.first_value;
       return std::lexicographical_compare(X.row(a.row), X.row(a.row + 1), X.row(b.row),
                                           X.row(b.row + 1));

@@ -57,8 +57,8 @@ COVEY_NOINLINE void shake(Matrix<T>& points, const std::vector<double>& spreads,
 /// shallower, and picks its cells and directions at random so as not to repeat itself.
 /// Returns the best fit that it saw.
 template <class T>
-COVEY_COLD Fit<T> breathe(Source<T>& source, Matrix<T> start, const Effort& effort, Random& random,
-                          const Context& context) {
+COVEY_NOINLINE Fit<T> breathe(Source<T>& source, Matrix<T> start, const Effort& effort,
+                              Random& random, const Context& context) {
   constexpr double wide_of_the_mark = 5;  // spreads: enough to turn a split in a new direction
   const Index deepest = std::max<Index>(6, start.rows / 8);
   Fit<T> fit;
@@ -89,8 +89,8 @@ COVEY_COLD Fit<T> breathe(Source<T>& source, Matrix<T> start, const Effort& effo
 /// Lets cells that touch find a better packing: Lloyd's iteration with fading noise on the centres
 /// (stochastic relaxation; Zeger, Vaisey and Gersho, 1992). Returns the better of end and start.
 template <class T>
-COVEY_COLD Fit<T> anneal(Source<T>& source, Fit<T> start, const Effort& effort, Random& random,
-                         const Context& context) {
+COVEY_NOINLINE Fit<T> anneal(Source<T>& source, Fit<T> start, const Effort& effort, Random& random,
+                             const Context& context) {
   // Clusters that stand apart do not feel the noise, which a few steps are enough to show.
   constexpr Index trial_steps = 4;
   constexpr double stirred = 4e-4;
@@ -118,8 +118,8 @@ COVEY_COLD Fit<T> anneal(Source<T>& source, Fit<T> start, const Effort& effort, 
 /// Breathing, annealing, and long strides until `stop`. Plain iterations should follow, to end on
 /// the means.
 template <class T>
-COVEY_COLD Fit<T> refine(Source<T>& source, Matrix<T> centers, Stop stop, const Effort& effort,
-                         Random& random, const Context& context) {
+COVEY_NOINLINE Fit<T> refine(Source<T>& source, Matrix<T> centers, Stop stop, const Effort& effort,
+                             Random& random, const Context& context) {
   if (centers.rows == 1) return lloyd(source, std::move(centers), stop, context);
   Fit<T> fit = breathe(source, std::move(centers), effort, random, context);
   const Context::Stage stage(context, 0, 1);

@@ -56,11 +56,17 @@ std::vector<CellPair> cheapest_partners(const Matrix<T>& centers, Price price,
   std::vector<CellPair> pairs(k, {.cost = infinity<double>, .a = 0, .b = 0});
   context.parallel_for(k, double(k) * (1 + double(centers.cols) / 16), [&](Index begin, Index end) {
     Buffer<T> squares(k);
+    Buffer<double> costs(k);
+    std::vector<double> penalties(k);
     for (Row a = Row(begin); a < end; ++a) {
       squared_distances(centers.row(a), panels, k, centers.cols, squares.data());
-      for (Row b = 0; b < k; ++b)
-        if (const double cost = price(a, b, squares[b]); cost < pairs[a].cost && b != a)
-          pairs[a] = {.cost = cost, .a = std::min(a, b), .b = std::max(a, b)};
+      for (Row b = 0; b < k; ++b) costs[b] = price(a, b, squares[b]);
+      penalties[a] = infinity<double>;
+      const auto [cost, b] =
+          kernels<ScanKernels<double>>().least(costs.data(), penalties.data(), k);
+      penalties[a] = 0;
+      if (cost < infinity<double>)
+        pairs[a] = {.cost = cost, .a = std::min(a, Row(b)), .b = std::max(a, Row(b))};
     }
   });
   sort_pairs(pairs);

@@ -10,8 +10,8 @@ namespace covey::detail {
 template <class T>
 class SingleMoves {
  public:
-  COVEY_COLD SingleMoves(MatrixView<T> X, Weights weights, Labels labels, const Cells& cells,
-                         KMeansMethod method, const Context& context)
+  COVEY_NOINLINE SingleMoves(MatrixView<T> X, Weights weights, Labels labels, const Cells& cells,
+                             KMeansMethod method, const Context& context)
       : X_(X),
         weights_(weights),
         method_(method),
@@ -164,9 +164,9 @@ class SingleMoves {
 
 /// The assigner is over X with these weights, and is left assigned to the result.
 template <class T>
-COVEY_COLD Fit<T> move_single_rows(MatrixView<T> X, Weights weights, Assigner<T>& assigner,
-                                   Matrix<T> start, KMeansMethod method, Index max_iter,
-                                   const Context& context) {
+COVEY_NOINLINE Fit<T> move_single_rows(MatrixView<T> X, Weights weights, Assigner<T>& assigner,
+                                       Matrix<T> start, KMeansMethod method, Index max_iter,
+                                       const Context& context) {
   Fit<T> fit = lloyd(assigner, std::move(start), {.max_iter = 0}, context);
   if (max_iter == 0 || fit.cells.error == 0) return fit;
   SingleMoves<T> moves(X, weights, assigner.labels(), fit.cells, method, context);
