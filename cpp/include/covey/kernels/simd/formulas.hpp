@@ -76,9 +76,7 @@ struct Minkowski : Formula<V> {
   static constexpr bool additive = false, light = false;
 
   /// Small whole exponents go by squaring, which is quicker and more exact.
-  static V by_logarithm(V base, T exponent) {
-    return xsimd::exp(V(exponent) * xsimd::log(base));
-  }
+  static V by_logarithm(V base, T exponent) { return xsimd::exp(V(exponent) * xsimd::log(base)); }
   static XSIMD_INLINE V power(V base, T exponent) {
     if (exponent > 64 || T(int(exponent)) != exponent) return by_logarithm(base, exponent);
     V result(1);
