@@ -39,7 +39,8 @@ def test_page(page, tmp_path, monkeypatch):
         for line in re.findall(r"^\$ covey (.*)", code, re.MULTILINE):
             assert main(shlex.split(line, comments=True)) == 0
     plt.close("all")
-    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+    prose = re.sub(r"```.*?```", "", text, flags=re.DOTALL)
+    for link in re.findall(r"\]\((?!http)([^)#]+)", prose):
         assert (page.parent / link).exists()
 
 
