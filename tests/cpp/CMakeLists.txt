@@ -12,7 +12,8 @@ endif()
 
 # The files that take longest to compile come first.
 add_executable(covey_tests
-  hierarchy.cpp partitions.cpp sources.cpp maps.cpp distances.cpp categorical.cpp core.cpp main.cpp)
+  engines.cpp partitions.cpp hierarchy.cpp dissimilarities.cpp sources.cpp maps.cpp
+  distances.cpp categorical.cpp core.cpp main.cpp)
 target_link_libraries(covey_tests PRIVATE covey::covey)
 add_test(NAME headers COMMAND covey_tests)
 

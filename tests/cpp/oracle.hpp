@@ -7,6 +7,10 @@
 
 namespace check {
 
+/// In the order of LinkageMethod, for naming the case that failed.
+inline constexpr const char* method_names[] = {"single",   "complete", "average", "weighted",
+                                               "centroid", "median",   "ward",    "genie"};
+
 /// Agglomeration by the textbook: a full matrix, Lance and Williams' updates, and a search of all
 /// pairs at each step. It follows the merges of a given tree, so it accepts any way to break ties.
 class Oracle {
