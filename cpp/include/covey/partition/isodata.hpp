@@ -59,7 +59,8 @@ std::vector<Width> cell_widths(MatrixView<T> X, Weights weights, const Labels& l
                                const Cells& cells) {
   Matrix<double> squares(cells.means.rows, X.cols);
   for (Index i = 0; i < X.rows; ++i) {
-    const double *mean = cells.means.row(labels[i]), weight = weight_of(weights, i);
+    const double* mean = cells.means.row(labels[i]);
+    const double weight = weight_of(weights, i);
     double* sum = squares.row(labels[i]);
     for (Index j = 0; j < X.cols; ++j)
       sum[j] += weight * (X.row(i)[j] - mean[j]) * (X.row(i)[j] - mean[j]);

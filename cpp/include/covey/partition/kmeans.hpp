@@ -214,15 +214,4 @@ Partition<T> forgy(MatrixView<T> X, Index k, KMeansOptions options = {},
   return kmeans(X, k, options, context);
 }
 
-/// The centres that options.init starts from. Some coincide if X has too few distinct rows.
-template <Real T>
-Matrix<T> initial_centers(MatrixView<T> X, Index k, const KMeansOptions& options = {},
-                          const Context& context = Context{}) {
-  detail::check_fit_input(X, options.sample_weight, 1, context);
-  detail::require(k >= 1, "k must be at least 1, not ", k);
-  detail::Random random(options.seed);
-  return detail::seed(X, options.sample_weight, k, detail::policy_of(options, false).seeding,
-                      random, context);
-}
-
 }  // namespace covey
